@@ -1,0 +1,1 @@
+"""The simulator: weather, land, vessels, sensors, the engine and the plug-in interfaces."""

@@ -1,0 +1,1 @@
+"""Readers and writers of data files. Nothing here is compiled into a kernel."""

@@ -1,0 +1,26 @@
+"""The WGS84 ellipsoid, and conversions of positions at the edges of the simulator.
+
+Inside, a position is its *normal*: the unit vector perpendicular to the ellipsoid there, in Earth-centred
+axes. It has no seam at 180° and no singularity at the poles.
+"""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+EQUATORIAL_RADIUS = 6_378_137.0
+FLATTENING = 1 / 298.257223563
+ECCENTRICITY_SQUARED = FLATTENING * (2 - FLATTENING)
+MEAN_RADIUS = 6_371_008.8
+GRAVITY = 9.80665
+
+
+def to_normal(lat: ArrayLike, lon: ArrayLike) -> NDArray[np.float64]:
+    """Normals, with a last axis of 3, of positions in degrees."""
+    phi, lam = np.broadcast_arrays(np.radians(lat, dtype=float), np.radians(lon, dtype=float))
+    return np.stack([np.cos(phi) * np.cos(lam), np.cos(phi) * np.sin(lam), np.sin(phi)], axis=-1)
+
+
+def to_lat_lon(normal: NDArray[np.floating]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """Latitude and longitude (−180 to 180) in degrees."""
+    x, y, z = np.moveaxis(normal, -1, 0)
+    return np.degrees(np.arctan2(z, np.hypot(x, y))), np.degrees(np.arctan2(y, x))

@@ -1,0 +1,88 @@
+"""How kernels are compiled and cached.
+
+`inline` and `routine` functions are called only by other compiled code, and `kernel` functions from Python.
+None of them can allocate: reference counting is off, since it would cost more than the physics.
+"""
+
+import hashlib
+import logging
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import config, event
+
+from .cache import cache_folder
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# One row of a record array, and such an array. Their fields are known to Numba, not to the type checker.
+Record = Any
+Table = Any
+
+log = logging.getLogger("offing")
+
+# Full fast-math would make results depend on array length, and `isnan` false.
+_OPTIONS: dict[str, Any] = {
+    "fastmath": {"contract"},
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+    "_nrt": False,
+}
+
+
+def source_digest(package: Path) -> str:
+    """A hash of every file that a kernel could be compiled from."""
+    digest = hashlib.sha256(numba.__version__.encode())
+    for file in sorted(package.rglob("*.py")):
+        if file.relative_to(package).parts[0] != "data":
+            digest.update(file.read_bytes())
+    return digest.hexdigest()[:16]
+
+
+# Numba checks only the kernel's own file, so it would miss an edit to a function that the kernel calls.
+KERNEL_CACHE = cache_folder() / "kernels" / source_digest(Path(__file__).parent)
+
+
+def inline(function: Function) -> Function:
+    """Compile a small function into each of its callers."""
+    return cast(Function, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
+
+
+def routine(function: Function) -> Function:
+    """Compile a larger function that kernels call."""
+    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls, and cache it on disk."""
+    settings: Any = config
+    users_folder, settings.CACHE_DIR = settings.CACHE_DIR, str(KERNEL_CACHE)
+    try:
+        return cast(Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
+    finally:
+        settings.CACHE_DIR = users_folder
+
+
+def bind(function: Any, *arguments: Any) -> Callable[[], Any]:
+    """A kernel with its arguments fixed. Calling it skips Numba's type dispatch, which takes microseconds."""
+    return partial(function.compile(tuple(numba.typeof(argument) for argument in arguments)), *arguments)
+
+
+class _CompileNotice(event.Listener):
+    """Explains, once, why the first run is slow."""
+
+    told = False
+
+    def on_start(self, event: Any) -> None:
+        if not self.told and event.data["dispatcher"].py_func.__module__.startswith(__package__):
+            self.told = True
+            log.info("Compiling the simulation kernels for this machine. Later runs reuse them.")
+
+    def on_end(self, event: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())

@@ -1,0 +1,1 @@
+"""The weather as a pure function of world, place and time."""
