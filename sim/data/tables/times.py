@@ -1,0 +1,177 @@
+"""Dates and times as people write them, turned into UTC without guessing."""
+
+import re
+from datetime import UTC, datetime, timedelta, tzinfo
+from datetime import timezone as fixed_offset
+from zoneinfo import ZoneInfo
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...errors import InputError
+from .layout import Table, words
+
+TIME_FIELDS = {
+    "time": (
+        "time",
+        "datetime",
+        "timestamp",
+        "validtime",
+        "basedatetime",
+        "utc",
+        "localtime",
+        "valid",
+        "date",
+    ),
+    "date": ("date",),
+}
+
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_OFFSET = r"(?:UTC|GMT|Z)? ?(?:(?P<sign>[-+])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?"
+_COMPACT = re.compile(r"^(\d{4})(\d\d)(\d\d)(?:[T ]?(\d\d)(\d\d)(\d\d)?)?(?=Z?$|[-+])")
+_WRITTEN = re.compile(
+    r"(?P<a>\d{1,4}|[A-Z]{3,9})(?P<mark>[-/. ]) ?(?P<b>\d\d?|[A-Z]{3,9})[-/., ] ?(?P<c>\d{1,4})"
+    r"(?:,?[T ](?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:[.,]\d+)?))? ?(?P<half>[AP]M)?)?"
+    rf" ?(?P<zone>{_OFFSET})"
+)
+_FIX = "Write times as 2024-03-15T12:00:00Z."
+
+
+def utc_times(table: Table, timezone: str | None = None) -> NDArray[np.datetime64]:
+    """The instant of every row of a table read with `TIME_FIELDS`.
+
+    A time with no zone of its own is in `timezone`, unless its heading says UTC, and otherwise in UTC.
+    """
+    cells = table.cells["time"]
+    if "date" in table.cells and re.match(r"\s*(\d\d?:|$)", cells[0]):
+        cells = [
+            f"{date.strip()} {time.strip()}" for date, time in zip(table.cells["date"], cells, strict=True)
+        ]
+    moments = _iso_moments(cells) or _written_moments(table, cells)
+    zone = _zone(table, timezone, needed=any(moment.tzinfo is None for moment in moments))
+
+    epoch = datetime(1970, 1, 1)
+    seconds = [
+        moment.timestamp()
+        if moment.tzinfo
+        else (moment - epoch).total_seconds() - (0 if zone is UTC else _offset(table, row, moment, zone))
+        for row, moment in enumerate(moments)
+    ]
+    return np.round(np.array(seconds) * 1e6).astype("datetime64[us]")
+
+
+def _iso_moments(cells: list[str]) -> list[datetime] | None:
+    """The fast way, for a column in ISO 8601 throughout."""
+    try:
+        # Without the dash, a long number such as a count of milliseconds could pass for a date.
+        return list(map(datetime.fromisoformat, cells)) if all(cell[4] == "-" for cell in cells) else None
+    except (ValueError, IndexError):
+        return None
+
+
+def _written_moments(table: Table, cells: list[str]) -> list[datetime]:
+    matches = []
+    for row, cell in enumerate(cells):
+        text = _COMPACT.sub(_expand, " ".join(cell[:100].upper().split()))
+        if not (match := _WRITTEN.fullmatch(text)):
+            raise table.error(row, f"{cell.strip()!r:.60} is not a date and time that can be read. {_FIX}")
+        if not any(len(part) == 4 and part.isdigit() for part in match.group("a", "c")):
+            raise table.error(row, f"{cell.strip()!r} needs a year of four digits. {_FIX}")
+        matches.append(match)
+
+    day_first = _is_day_first(table, matches)
+    moments = []
+    for row, match in enumerate(matches):
+        try:
+            moments.append(_moment(match, day_first))
+        except (ValueError, OverflowError):
+            raise table.error(row, f"there is no such time as {cells[row].strip()!r}. {_FIX}") from None
+    return moments
+
+
+def _expand(compact: re.Match[str]) -> str:
+    return "{}-{}-{} {}:{}:{}".format(*compact.groups("00"))
+
+
+def _is_day_first(table: Table, matches: list[re.Match[str]]) -> bool:
+    """Whether 01/02/2024 is in February. Any one date that can be read only one way settles the column."""
+    doubtful = None
+    for row, match in enumerate(matches):
+        if len(match["a"]) <= 2 and match["b"].isdigit():
+            first, second = int(match["a"]), int(match["b"])
+            if max(first, second) > 12:
+                return first > 12
+            # Dates with dots always have the day first.
+            if doubtful is None and first != second and match["mark"] != ".":
+                doubtful = row
+    if doubtful is not None:
+        raise table.error(doubtful, f"{matches[doubtful][0]!r} could be day/month or month/day. {_FIX}")
+    return True
+
+
+def _moment(match: re.Match[str], day_first: bool) -> datetime:
+    a, b, c = match.group("a", "b", "c")
+    if len(a) == 4 and a.isdigit():
+        year, month, day = a, b, c
+    elif b.isalpha() or (day_first and a.isdigit()):
+        day, month, year = a, b, c
+    else:
+        month, day, year = a, b, c
+    hour, minute = int(match["hour"] or 0), int(match["minute"] or 0)
+    second = float((match["second"] or "0").replace(",", "."))
+    if minute >= 60 or second >= 61 or (hour, minute, second) > (24, 0, 0) or (match["half"] and hour > 12):
+        raise ValueError
+    if match["half"]:
+        hour = hour % 12 + 12 * (match["half"] == "PM")
+    month_number = int(month) if month.isdigit() else _MONTHS.index(month[:3].lower()) + 1
+    midnight = datetime(
+        int(year), month_number, int(day), tzinfo=_fixed_zone(match) if match["zone"] else None
+    )
+    return midnight + timedelta(hours=hour, minutes=minute, seconds=second)
+
+
+def _fixed_zone(offset: re.Match[str]) -> tzinfo:
+    shift = timedelta(hours=int(offset["hours"] or 0), minutes=int(offset["minutes"] or 0))
+    return fixed_offset(-shift if offset["sign"] == "-" else shift)
+
+
+def _zone(table: Table, timezone: str | None, *, needed: bool) -> tzinfo:
+    """The zone of the times that have none."""
+    heading = table.headings["time"]
+    given = _named_zone(timezone, table.source) if timezone else None
+    if not needed:
+        return UTC
+    if stated := re.search(r"(?<![A-Z])(UTC|GMT|Z)(?![A-Z])( ?[-+][\d:]+)?", heading.upper()):
+        return _named_zone(stated[0], table.source)
+    if not given and (
+        "local" in "".join(words(heading)) or re.search(r"[(\[](LT|[A-Z]{1,3}[SDE]T)[)\]]", heading)
+    ):
+        raise InputError(
+            f"{table.source}: the times under {heading!r} are local. "
+            "Give their zone, as in `--timezone Europe/Amsterdam`."
+        )
+    return given or UTC
+
+
+def _named_zone(name: str, source: str) -> tzinfo:
+    try:
+        offset = re.fullmatch(_OFFSET, name.strip().upper())
+        return _fixed_zone(offset) if offset else ZoneInfo(name.strip())
+    except (KeyError, ValueError, OSError):
+        raise InputError(
+            f"{source}: unknown time zone {name!r}. Use a name such as Europe/Amsterdam, or an offset such as +02:00."
+        ) from None
+
+
+def _offset(table: Table, row: int, moment: datetime, zone: tzinfo) -> float:
+    """Seconds ahead of UTC, for a clock time that happened exactly once."""
+    before, after = zone.utcoffset(moment), zone.utcoffset(moment.replace(fold=1))
+    assert before is not None and after is not None
+    if before != after:
+        fault = "happens twice" if before > after else "does not exist"
+        raise table.error(
+            row,
+            f"{moment} {fault} in {zone}, where the clocks change. "
+            f"Give it an offset, as in {moment.replace(tzinfo=zone).isoformat()}, or write it in UTC.",
+        )
+    return before.total_seconds()
