@@ -75,35 +75,35 @@ def _known(
                 index[key] = Match(part, len(index) + 1000 * (index is BY_STANDARD_NAME), unit)
 
 
-for _role, _letter, _axis, _long, _codes, _current_codes in (
-    ("east", "u", "x", "zonal", "0.2.2 3.33 128.165@98", "10.1.2 3.49"),
-    ("north", "v", "y", "meridional", "0.2.3 3.34 128.166@98", "10.1.3 3.50"),
-):
+def _known_components(role: Role, letter: str, axis: str, wind_codes: str, current_codes: str) -> None:
     _known(
         "wind",
-        _role,
-        f"{_role}ward_wind {_axis}_wind",
+        role,
+        f"{role}ward_wind {axis}_wind",
         {
-            "m/s": f"{_letter}10 10{_letter} {_letter}10m {_letter}_10m var_10{_letter} {_letter}as "
-            f"{_letter}grd10m {_letter}grd_10maboveground {_letter}-component_of_wind_height_above_ground",
-            None: f"{_letter}wnd {_letter}wind {_letter}_wind wind_{_letter} wnd_{_letter}10m "
-            f"10m_{_letter}_component_of_wind {_long}_wind",
+            "m/s": f"{letter}10 10{letter} {letter}10m {letter}_10m var_10{letter} {letter}as "
+            f"{letter}grd10m {letter}grd_10maboveground {letter}-component_of_wind_height_above_ground",
+            None: f"{letter}wnd {letter}wind {letter}_wind wind_{letter} wnd_{letter}10m "
+            f"10m_{letter}_component_of_wind",
         },
-        {"m/s": _codes},
+        {"m/s": wind_codes},
     )
     _known(
         "current",
-        _role,
-        f"{_role}ward_sea_water_velocity surface_{_role}ward_sea_water_velocity sea_water_{_axis}_velocity "
-        f"surface_sea_water_{_axis}_velocity {_axis}_sea_water_velocity",
+        role,
+        f"{role}ward_sea_water_velocity surface_{role}ward_sea_water_velocity sea_water_{axis}_velocity "
+        f"surface_sea_water_{axis}_velocity {axis}_sea_water_velocity",
         {
-            "m/s": f"{_letter}total {_letter}o water_{_letter} ss{_letter} "
-            f"{_letter}-component_of_current_surface {_letter}-component_of_current_depth_below_sea",
-            None: f"{_letter}cur {_letter}curr {_letter}_current current_{_letter}",
+            "m/s": f"{letter}total {letter}o water_{letter} ss{letter} "
+            f"{letter}-component_of_current_surface {letter}-component_of_current_depth_below_sea",
+            None: f"{letter}cur {letter}curr {letter}_current current_{letter}",
         },
-        {"m/s": _current_codes},
+        {"m/s": current_codes},
     )
 
+
+_known_components("east", "u", "x", "0.2.2 3.33 128.165@98", "10.1.2 3.49")
+_known_components("north", "v", "y", "0.2.3 3.34 128.166@98", "10.1.3 3.50")
 _known(
     "wind",
     "speed",

@@ -58,7 +58,7 @@ def unpacked(variable: Variable, index: Any = ...) -> Any:
 
 
 def coordinates_of(variable: Variable) -> list[Variable]:
-    """Variables that may locate this one: its dimensions, those it lists, and those named like coordinates."""
+    """Variables that may locate this one: its dimensions, those it lists, and any named as coordinates."""
     listed = {*variable.dimensions, *text(variable, "coordinates").split()}
     return [
         other
@@ -201,7 +201,7 @@ def _seconds(coordinate: Variable, is_date: bool) -> Floats:
     )
     if not (length := conversion(unit, "duration")):
         raise unreadable
-    seconds = unpacked(coordinate) * length.scale
+    seconds: Any = unpacked(coordinate) * length.scale
     if coordinate.dtype == np.int64:  # how xarray writes "not a time"
         seconds = np.where(coordinate[...] == np.iinfo(np.int64).min, np.nan, seconds)
     if not is_date:
@@ -268,7 +268,7 @@ def _is_measured(coordinate: Variable) -> bool:
 def _index_of_height(coordinate: Variable, quantity: Quantity) -> int | None:
     if not (length := conversion(text(coordinate, "units") or "m" * ("height" in coordinate.name), "length")):
         return None
-    heights = np.ravel(unpacked(coordinate)) * length.scale
+    heights: Any = np.ravel(unpacked(coordinate)) * length.scale
     return next((int(index) for index in np.argsort(heights) if quantity.is_at(heights[index])), None)
 
 

@@ -37,7 +37,7 @@ class Coast:
 
     def filled(self, values: Values) -> Values:
         """The window itself, from one time's [row, column, component] with the margin."""
-        land = np.isnan(values).any(axis=-1)
+        land = np.isnan(values[..., 0] + values[..., -1])
         if self._land is None or not np.array_equal(land, self._land):  # ice and tides can move the coast
             self._land, self._donors = land, self._nearest_sea(land)
         return values.reshape(land.size, -1).take(self._donors, axis=0)

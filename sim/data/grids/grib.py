@@ -21,6 +21,13 @@ _MISSING = 1e30
 # Products that are values of the parameter itself, not probabilities or percentiles of it.
 _PLAIN_TEMPLATES = (0, 1, 2, 8, 11, 12, 60, 61)
 _ERROR_PROCESSES = (6, 7)
+_COUNTS = ("numberOfValues", "numberOfGroupsOfDataValues")
+_WIDTHS = (
+    "bitsPerValue",
+    "referenceForGroupWidths",
+    "numberOfBitsUsedForTheGroupWidths",
+    "numberOfBitsForScaledGroupLengths",
+)
 
 
 class _Keys:
@@ -147,6 +154,8 @@ def _names(source: Source, messages: list[Message]) -> list[str]:
 
 
 def _series(keys: _Keys, message: Message, match: Match) -> _Series | None:
+    if keys.whole("indicatorOfUnitOfTimeRange") == 255:  # ecCodes would never return from the valid time
+        raise UnusableError("has a forecast step with no unit")
     if (
         keys.whole("productDefinitionTemplateNumber") not in _PLAIN_TEMPLATES
         or keys.whole("derivedForecast") > 1  # an ensemble's spread, not its mean
@@ -215,8 +224,9 @@ def _read(
 
 def _values(keys: _Keys) -> Floats:
     """[row, column], each counted from the first grid point."""
-    if keys.whole("numberOfValues") > keys.whole("numberOfDataPoints"):
-        raise ValueError("more values than grid points")
+    # ecCodes trusts these, and crashes the process when they are wrong.
+    if max(map(keys.whole, _COUNTS)) > keys.whole("numberOfDataPoints") or max(map(keys.whole, _WIDTHS)) > 64:
+        raise ValueError("its packing does not fit its grid")
     keys.eccodes.codes_set_double(keys.handle, "missingValue", _MISSING)
     by_column = keys.whole("jPointsAreConsecutive")
     shape = keys.whole("Nj"), keys.whole("Ni")
