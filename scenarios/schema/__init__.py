@@ -1,0 +1,34 @@
+"""The model of a scenario: frozen, in SI, with one form for each shorthand."""
+
+from .plugins import Use
+from .scenario import Requirement, Scenario, Zone
+from .sensors import Drones, Fault, Instrument, Sensors, Spread, Station, Sticking
+from .values import Position, Waypoint
+from .vessels import Departure, Route, ShipType, Vessel
+from .weather import Current, Fog, Motion, Storm, Weather, Wind
+
+__all__ = [
+    "Current",
+    "Departure",
+    "Drones",
+    "Fault",
+    "Fog",
+    "Instrument",
+    "Motion",
+    "Position",
+    "Requirement",
+    "Route",
+    "Scenario",
+    "Sensors",
+    "ShipType",
+    "Spread",
+    "Station",
+    "Sticking",
+    "Storm",
+    "Use",
+    "Vessel",
+    "Waypoint",
+    "Weather",
+    "Wind",
+    "Zone",
+]

@@ -1,0 +1,107 @@
+"""The `weather` of a scenario."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+from ..distributions import Number, bounds
+from .base import Listed, Model, Problem, setting
+from .quantities import RAIN_RATE, SHARE, TEMPERATURE, VISIBILITY, WIND_SPEED, Bearing, Count, Quantity
+from .values import Files, Position
+
+MAX_SYSTEMS = 10_000
+
+Radius = Annotated[Number, Quantity("m", "1 m", "5000 km")]
+
+
+class _Velocity(Model):
+    speed: Number
+
+    def _problems(self) -> Iterator[Problem]:
+        if bounds(self.speed)[1] > 0 and self.model_fields_set == {"speed"}:
+            yield (self._keys()[1],), "A speed needs its direction, in degrees clockwise from north."
+
+
+class Wind(_Velocity):
+    """The background wind, 10 m above the sea."""
+
+    speed: Annotated[Number, WIND_SPEED] = setting("The mean speed.", "0 kn")
+    from_: Bearing = setting("Where it blows from, in degrees true.", 0, key="from")
+
+
+class Current(_Velocity):
+    """The background surface current."""
+
+    speed: Annotated[Number, Quantity("m/s", "0 m/s", "15 m/s")] = setting("The mean speed.", "0 kn")
+    toward: Bearing = setting("Where it flows to, in degrees true.", 0)
+
+
+class Motion(_Velocity):
+    """How a system's centre moves."""
+
+    speed: Annotated[Number, Quantity("m/s", "0 m/s", "60 m/s")] = setting("The centre's speed.", "0 kn")
+    toward: Bearing = setting("Where it heads, in degrees true.", 0)
+
+
+class _System(Model):
+    position: Position = setting("The centre at onset.")
+    core_radius: Radius = setting("The radius of full effect.")
+    influence_radius: Radius = setting("Where 5% of the effect is left.")
+    core_visibility: Annotated[Number, VISIBILITY] = setting("The visibility in the core at full strength.")
+    onset: Annotated[Number | None, Quantity("s", "-100 years", "100 years")] = setting(
+        "When it appears, from the start.", None
+    )
+    lifetime: Annotated[Number | None, Quantity("s", "1 min", "100 years")] = setting(
+        "How long it takes to grow and decay. Omitted: steady at full strength.", None
+    )
+    motion: Motion = setting("Omitted: it stays where it is.", {})
+    count: Annotated[Number, Count("1", "0", "1000")] = setting("Independent draws of this entry.", 1)
+
+    def _problems(self) -> Iterator[Problem]:
+        influence, core = bounds(self.influence_radius)[1], bounds(self.core_radius)[0]
+        if influence <= core:
+            yield ("influence_radius",), f"{influence:,.0f} m must be more than core_radius, {core:,.0f} m."
+
+
+class Fog(_System):
+    """A fog bank."""
+
+
+class Storm(_System):
+    """A storm."""
+
+    peak_wind: Annotated[Number, WIND_SPEED] = setting("Its strongest wind.", "0 kn")
+    peak_rain: Annotated[Number, RAIN_RATE] = setting("Its heaviest rain.", "10 mm/h")
+
+
+class Weather(Model):
+    """The background weather, and the systems that move through it."""
+
+    clear_visibility: Annotated[Number, VISIBILITY] = setting("By day, away from any system.", "20 km")
+    night_visibility: Annotated[Number | None, VISIBILITY] = setting("Omitted: no dip at night.", None)
+    wind: Wind = setting("Omitted: calm.", {})
+    current: Current = setting("Omitted: still water.", {})
+    air_temperature: Annotated[Number, TEMPERATURE] = setting("The mean air temperature.", "15 degC")
+    dew_point: Annotated[Number | None, TEMPERATURE] = setting("Omitted: 4 K under the air.", None)
+    sea_temperature: Annotated[Number | None, TEMPERATURE] = setting("Omitted: as the air.", None)
+    pressure: Annotated[Number, Quantity("Pa", "800 hPa", "1100 hPa")] = setting(
+        "The mean pressure at sea level.", "1013.25 hPa"
+    )
+    cloud: Annotated[Number, SHARE] = setting("The share of the sky that is covered.", 0.3)
+    variability: Annotated[Number, Quantity("1", "0", "10")] = setting(
+        "Scales all random variation of the fields; 0 is none.", 1
+    )
+    storms: Annotated[list[Storm], Listed(MAX_SYSTEMS)] = setting("Storms.", [])
+    fog: Annotated[list[Fog], Listed(MAX_SYSTEMS)] = setting("Fog banks.", [])
+    replay: Annotated[list[Path], Files()] = setting(
+        "NetCDF or GRIB files, which replace the generated background of the variables that they hold.", []
+    )
+
+    def _problems(self) -> Iterator[Problem]:
+        for key, limit in (("night_visibility", "clear_visibility"), ("dew_point", "air_temperature")):
+            value = getattr(self, key)
+            if value is not None and bounds(value)[0] > bounds(getattr(self, limit))[1]:
+                yield (key,), f"This cannot be above {limit}."
+        most = sum(bounds(system.count)[1] for system in (*self.storms, *self.fog))
+        if most > MAX_SYSTEMS:
+            yield (), f"There could be {most:,.0f} storms and fog banks. The limit is {MAX_SYSTEMS:,}."
