@@ -84,7 +84,7 @@ def _speeds(table: Table) -> NDArray[np.float64]:
 
 
 def _times(table: Table) -> NDArray[np.datetime64] | None:
-    """The times of a track. Sailing does not use them, so a column of leg durations is no reason to refuse."""
+    """The times of a track. Sailing does not use them, so a column of leg durations is no error."""
     try:
         return utc_times(table) if "time" in table.cells else None
     except InputError:

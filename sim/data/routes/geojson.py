@@ -16,7 +16,7 @@ from .speeds import SPEED_FIELDS, speed_unit
 
 
 def geojson_routes(data: bytes, source: str, wanted: str | None) -> list[Route]:
-    """The routes of a file. A lone point is one too if it has the `wanted` name, as a station's track does."""
+    """The routes of a file. A point is one too if it has the `wanted` name, as a station's track does."""
     routes: list[Route] = []
     points: list[tuple[Any, dict[str, Any]]] = []
     for geometry, raw_properties in parse_geojson(data, source):
@@ -32,9 +32,10 @@ def geojson_routes(data: bytes, source: str, wanted: str | None) -> list[Route]:
             lines = join_parts(coordinates(part, source) for part in parts)
             routes += [make_route(source, "GeoJSON", _name(properties), line) for line in lines]
 
-    if wanted and all(route.name != wanted for route in routes):
-        if named := [point for point in points if _name(point[1]) == wanted]:
-            return [_through_points(named, source)]
+    check_count(len(points), source)
+    named = [point for point in points if wanted and _name(point[1]) == wanted]
+    if named and all(route.name != wanted for route in routes):
+        return [_through_points(named, source)]
     return [_through_points(points, source)] if points and not routes else routes
 
 

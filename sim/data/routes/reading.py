@@ -79,7 +79,7 @@ def _route_members(data: bytes, path: str) -> list[tuple[str, str, bytes]]:
 
 def _parse(data: bytes, source: str, columns: Mapping[str, str] | None, wanted: str | None) -> list[Route]:
     head = _head(data)
-    if head.startswith(b"{"):
+    if head.startswith(b"{") or re.search(rb'^\s*{?\s*"type"\s*:', head[:1000], re.MULTILINE):
         return geojson_routes(data, source, wanted)
     if head.startswith(b"<"):
         root = parse_xml(data, source)

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
@@ -17,13 +18,15 @@ Fields = Mapping[str, Sequence[str]]
 
 HEADER_SEARCH_LINES = 200
 _DELIMITERS = ",;\t|"
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # what spreadsheets save
 _BRACKETED = re.compile(r"[(\[].*")
 # Words that may follow a column's name without changing what it holds, as in `lat_deg` or `Time UTC`.
 _QUALIFIERS = re.compile(
     r"(deg|degrees?|decimal|dd|ddm|dm|dms|wgs84|[nsew]|north|south|east|west|utc|gmt|z|local)*"
 )
-_UNIT = re.compile(r"[(\[]?(°[NSEW]?|deg(rees?)?([ _]\w+)?|dd|utc|kn|kts?|knots|m/s|km/h)[)\]]?", re.I)
+_TOTALS = ("total", "totals", "sum", "grand total")
+_UNIT = re.compile(
+    r"[(\[]?([°\ufffd][NSEW]?|deg(rees?)?([ _]\w+)?|dd|utc|kn|kts?|knots|m/s|km/h)[)\]]?", re.I
+)
 
 
 @dataclass(frozen=True)
@@ -60,7 +63,9 @@ def parse_table(
     `columns` is the user's own choice of heading for some fields; an empty heading leaves a field unread.
     """
     chosen = _chosen_columns(columns or {}, fields, source)
-    stream = io.StringIO(_decode(data, source), newline=None)
+    # UTF-8 or UTF-16. In a legacy code page only accents and degree signs are lost, never a digit.
+    text = data.decode(json.detect_encoding(data), errors="replace")
+    stream = io.StringIO(text.replace("\0", ""), newline=None)
     header = _find_header(stream, source, fields, required, chosen)
     stream.seek(0)
     rows = _rows(islice(stream, header.line, None), header, source)
@@ -69,9 +74,12 @@ def parse_table(
     pick = itemgetter(*indices.values(), 0)  # the spare index makes the result a tuple even for one field
     lines: list[int] = []
     flat: list[str] = []
-    for line, row in islice(rows, max_rows + 2):
+    row: list[str] = []
+    for line, row in islice(rows, max_rows + 3):  # enough to pass the limit besides units and totals
         lines.append(line)
         flat += pick(row)
+    if row and row[0].strip(" :").lower() in _TOTALS:
+        del lines[-1], flat[-len(indices) - 1 :]
     cells = {field: flat[i :: len(indices) + 1] for i, field in enumerate(indices)}
     headings = {field: header.headings[index] for field, index in indices.items()}
 
@@ -95,15 +103,6 @@ def how_to_choose(**example: str) -> str:
     option = ",".join(f"{field}={heading}" for field, heading in example.items())
     mapping = ", ".join(f"{field}: {heading or repr('')}" for field, heading in example.items())
     return f"`--columns {option}` (in a scenario, `columns: {{{mapping}}}`)"
-
-
-def _decode(data: bytes, source: str) -> str:
-    from charset_normalizer import from_bytes
-
-    text = from_bytes(data, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False).best()
-    if text is None:
-        raise InputError(f"{source}: not a text file in a known encoding. Save it as CSV in UTF-8.")
-    return str(text).replace("\0", "")
 
 
 def _chosen_columns(columns: Mapping[str, str], fields: Fields, source: str) -> dict[str, str]:
@@ -137,9 +136,10 @@ def _find_header(
     header = max(candidates, key=merit)
     if missing := [field for field in needed if field not in header.found]:
         wanted = " or ".join(repr(chosen.get(field) or field) for field in missing)
+        example = dict.fromkeys(missing, "HEADING")
         raise InputError(
-            f"{source}: no column for {wanted} among {', '.join(header.headings)!r:.200} on line {header.line}. "
-            f"Add a header row, or name the columns with {how_to_choose(**dict.fromkeys(missing, 'HEADING'))}."
+            f"{source}, line {header.line}: no column for {wanted} in {', '.join(header.headings)!r:.200}. "
+            f"Add a header row, or name the columns with {how_to_choose(**example)}."
         )
     for field, found in header.found.items():
         if len(found) > 1:
@@ -153,19 +153,25 @@ def _find_header(
 
 def _match(headings: list[str], fields: Fields, chosen: dict[str, str]) -> dict[str, list[int]]:
     """The columns for each field. The user's choices come first, and a column serves one field only."""
-    free = {index: _names(heading) for index, heading in enumerate(headings)}
+    called: dict[str, list[int]] = {}
+    for index, heading in enumerate(headings):
+        for name in _names(heading) if heading.lower().islower() else ():  # numbers name nothing
+            called.setdefault(name, []).append(index)
     found: dict[str, list[int]] = {}
+    taken: set[int] = set()
     for field in {**chosen, **fields}:
         if field not in chosen:
-            choices = ([i for i, names in free.items() if name in names] for name in fields[field])
+            choices = (called[name] for name in fields[field] if name in called)
         elif wanted := chosen[field]:
-            choices = ([i for i in free if key(headings[i]) == key(wanted)] for key in (str, words))
+            choices = (
+                [i for i, heading in enumerate(headings) if key(heading) == key(wanted)]
+                for key in (str, words)
+            )
         else:
             continue
-        if best := next(filter(None, choices), None):
-            found[field] = best
-            for index in best:
-                del free[index]
+        if best := next(filter(None, (set(choice) - taken for choice in choices)), None):
+            found[field] = sorted(best)
+            taken |= best
     return found
 
 
@@ -186,7 +192,8 @@ def _rows(lines: Iterator[str], header: _Header, source: str) -> Iterator[tuple[
             if not text or text.isspace():
                 continue
             if "\n" in text and _swallows_rows(row, header):
-                raise csv.Error("a quotation mark above is never closed")
+                first = offset + reader.line_num - text.rstrip("\n").count("\n")
+                raise InputError(f"{source}, line {first}: a quotation mark is not closed in its row.")
             if len(row) != width:
                 if text.startswith(("#", "```")) and (len(row) == 1 or text.startswith("# ")):
                     continue
@@ -211,4 +218,7 @@ def _swallows_rows(row: list[str], header: _Header) -> bool:
 
 
 def _are_units(cells: list[str]) -> bool:
-    return any(map(_UNIT.fullmatch, cells)) and not any(re.match(r"\W*\w?\W*\d", cell) for cell in cells)
+    """Whether the row below the header holds units, or dashes for none, in place of values."""
+    if any(re.match(r"\W*\w?\W*\d", cell) for cell in cells):
+        return False
+    return any(map(_UNIT.fullmatch, cells)) or not any(map(words, cells))

@@ -27,6 +27,7 @@ POSITION_FIELDS["lon_hemisphere"].append("ew")
 LIMITS = {"lat": 90.0, "lon": 360.0}
 _HEMISPHERES = {"lat": ("north", "south"), "lon": ("east", "west")}
 _TYPOGRAPHY = str.maketrans({"−": "-", "–": "-", ",": "."} | dict.fromkeys("°º˚'′’‘´\"″”“:", " "))
+_LOST_MARK = re.compile(r"(?<=\d)\ufffd+")  # a degree or minute sign from a legacy code page
 _ANGLE = re.compile(
     r"(?P<before>[NSEW])? ?(?P<sign>[-+])? ?"
     r"(?P<parts>(?:\d+[ -]){0,2}(?:\d+\.?\d*|\.\d+)(?:E[-+]?\d+)?)"
@@ -41,7 +42,8 @@ def plain(text: str) -> str:
 
 def parse_angle(text: str, axis: str) -> float:
     """Degrees of `lat` or `lon` from text such as `-76.69`, `076 41.357W` or `W 76°41'21"`."""
-    match = _ANGLE.fullmatch(plain(text[:100]).upper())
+    marked = _LOST_MARK.sub(" ", text[:100])
+    match = _ANGLE.fullmatch(plain(marked).upper())
     if not match:
         raise ValueError("is not an angle such as 34.58 or 34°34.8'N" if text.strip() else "is empty")
     letter = (match["before"] or "") + (match["after"] or "")

@@ -11,24 +11,17 @@ from numpy.typing import NDArray
 from ...errors import InputError
 from .layout import Table, words
 
+_WHOLE = ("time", "datetime", "timestamp", "validtime", "basedatetime", "utc", "localtime", "valid")
 TIME_FIELDS = {
-    "time": (
-        "time",
-        "datetime",
-        "timestamp",
-        "validtime",
-        "basedatetime",
-        "utc",
-        "localtime",
-        "valid",
-        "date",
-    ),
+    "time": (*_WHOLE, "hour", "date"),
     "date": ("date",),
+    "minute": ("minute",),
+    "zone": ("timezone", "tz", "utcoffset"),
 }
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _OFFSET = r"(?:UTC|GMT|Z)? ?(?:(?P<sign>[-+])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?"
-_COMPACT = re.compile(r"^(\d{4})(\d\d)(\d\d)(?:[T ]?(\d\d)(\d\d)(\d\d)?)?(?=Z?$|[-+])")
+_COMPACT = re.compile(r"^(\d{4})(\d\d)(\d\d)(?:[T ]?(\d\d):?(\d\d):?(\d\d)?)?(?=$|[-+ A-Z])")
 _WRITTEN = re.compile(
     r"(?P<a>\d{1,4}|[A-Z]{3,9})(?P<mark>[-/. ]) ?(?P<b>\d\d?|[A-Z]{3,9})[-/., ] ?(?P<c>\d{1,4})"
     r"(?:,?[T ](?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:[.,]\d+)?))? ?(?P<half>[AP]M)?)?"
@@ -42,11 +35,7 @@ def utc_times(table: Table, timezone: str | None = None) -> NDArray[np.datetime6
 
     A time with no zone of its own is in `timezone`, unless its heading says UTC, and otherwise in UTC.
     """
-    cells = table.cells["time"]
-    if "date" in table.cells and re.match(r"\s*(\d\d?:|$)", cells[0]):
-        cells = [
-            f"{date.strip()} {time.strip()}" for date, time in zip(table.cells["date"], cells, strict=True)
-        ]
+    cells = _whole_times(table, with_zones=not timezone)
     moments = _iso_moments(cells) or _written_moments(table, cells)
     zone = _zone(table, timezone, needed=any(moment.tzinfo is None for moment in moments))
 
@@ -58,6 +47,25 @@ def utc_times(table: Table, timezone: str | None = None) -> NDArray[np.datetime6
         for row, moment in enumerate(moments)
     ]
     return np.round(np.array(seconds) * 1e6).astype("datetime64[us]")
+
+
+def _whole_times(table: Table, *, with_zones: bool) -> list[str]:
+    """The text of each time, put together if the date, the minute or the zone has a column of its own."""
+    cells = table.cells["time"]
+    if "date" in table.cells and re.match(r"\s*(\d\d?:|\d{0,4}\s*$)", cells[0]):
+        minutes = table.cells.get("minute", ["0"] * len(cells))
+        rows = zip(table.cells["date"], cells, minutes, strict=True)
+        cells = [f"{date.strip()} {_clock(time.strip(), minute.strip())}" for date, time, minute in rows]
+    if with_zones and "zone" in table.cells:
+        cells = [cell.strip() + zone.strip() for cell, zone in zip(cells, table.cells["zone"], strict=True)]
+    return cells
+
+
+def _clock(time: str, minute: str) -> str:
+    """A time of day from an hour, from 0930, or from 09:30."""
+    if not time.isdigit():
+        return time or "??:??"
+    return f"{time[:-2]}:{time[-2:]}" if len(time) > 2 else f"{time}:{minute:0>2}"
 
 
 def _iso_moments(cells: list[str]) -> list[datetime] | None:
@@ -159,7 +167,8 @@ def _named_zone(name: str, source: str) -> tzinfo:
         return _fixed_zone(offset) if offset else ZoneInfo(name.strip())
     except (KeyError, ValueError, OSError):
         raise InputError(
-            f"{source}: unknown time zone {name!r}. Use a name such as Europe/Amsterdam, or an offset such as +02:00."
+            f"{source}: unknown time zone {name!r}. "
+            "Use a name such as Europe/Amsterdam, or an offset such as +02:00."
         ) from None
 
 
