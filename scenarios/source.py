@@ -11,7 +11,7 @@ from ..sim.errors import InputError
 from . import yaml_tree
 from .yaml_tree import Entries, Items, Origin, Place, YamlError
 
-MAX_BYTES = 2_000_000
+MAX_CHARACTERS = 2_000_000
 MAX_ERRORS_SHOWN = 20
 MAX_ERROR_LENGTH = 600
 
@@ -96,13 +96,15 @@ class Source:
 def _read_text(path: Path) -> str:
     try:
         with path.open(encoding="utf-8-sig") as file:
-            text = file.read(MAX_BYTES + 1)
+            text = file.read(MAX_CHARACTERS + 1)
     except UnicodeDecodeError:
         raise InputError(f"{path}: This is not UTF-8 text. Save the scenario as UTF-8.") from None
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}.") from None
-    if len(text) > MAX_BYTES:
-        raise InputError(f"{path}: A scenario is at most {MAX_BYTES / 1e6:g} MB. Put long routes in files.")
+    if len(text) > MAX_CHARACTERS:
+        raise InputError(
+            f"{path}: A scenario is at most {MAX_CHARACTERS / 1e6:g} MB. Put long routes in files."
+        )
     return text
 
 
@@ -130,10 +132,9 @@ def _assign(root: Node, parts: Sequence[str], value: Any, origin: Origin) -> Non
         old = _child(parent, parts[: depth + 1], origin)
         if depth == len(parts) - 1:
             new = yaml_tree.to_node(value, origin)
+            yaml_tree.keep_comment(old, new)
         else:
             new = _container(old, parts[: depth + 1], parts[depth + 1], origin)
-        if isinstance(old, ScalarNode) and isinstance(new, ScalarNode) and not old.style:
-            new.comment = old.comment
         if isinstance(parent, SequenceNode):
             parent.value[int(part)] = new
         elif (index := _index_of(parent, part)) is not None:

@@ -29,6 +29,7 @@ COMMA_ADVICE = "Write decimals with a point, as in 1.5, and thousands without a 
 
 _TERM = re.compile(rf"({NUMBER}) ?((?:[^0-9.:+-]|(?<=[mt^*])2$)*)")
 _SPELLINGS = {" per ": "/", "°": "deg", "%": "percent", "**": "^", " /": "/", "/ ": "/", " ": "_"}
+_USUAL = "Usual ones are m, km, mi, nmi, s, min, h, d, kn, m/s, t, kW, hPa, degC, mm/h and %."
 # Ignoring letter case would misread these.
 _AMBIGUOUS = {
     "M": "m for metres or nmi for nautical miles",
@@ -105,9 +106,6 @@ def _unit(typed: str) -> tuple[float, float, Any]:
     scale, base = registry.get_root_units(unit, check_nonmult=False)
     offset = registry.convert(0.0, unit, base) if base == registry.kelvin and len(unit) == 1 else 0.0
     return float(scale), offset, base.dimensionality
-
-
-_USUAL = "Usual ones are m, km, mi, nmi, s, min, h, d, kn, m/s, t, kW, hPa, degC, mm/h and %."
 
 
 @cache

@@ -19,6 +19,7 @@ import numpy as np
 from ruamel.yaml import YAML, YAMLError
 from ruamel.yaml.error import MarkedYAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
+from ruamel.yaml.reader import ReaderError
 from ruamel.yaml.resolver import VersionedResolver
 
 from ..sim.errors import InputError
@@ -63,6 +64,8 @@ def compose(text: str) -> Node | None:
     if directive := re.search(r"^%YAML\s+(?!1\.2\b)\S+", text, re.MULTILINE):
         message = f"Scenarios are YAML 1.2. Remove the line {directive[0]!r}."
         raise YamlError(text.count("\n", 0, directive.start()) + 1, message)
+    if re.search(r"[\[{]{100}", text):  # the parser would take seconds to give up
+        raise YamlError(None, _TOO_DEEP)
     try:
         with warnings.catch_warnings(action="ignore"):  # of an anchor name used twice, which YAML allows
             return YAML().compose(text)
@@ -71,14 +74,18 @@ def compose(text: str) -> Node | None:
     except RecursionError:
         raise YamlError(None, _TOO_DEEP) from None
     except (YAMLError, ValueError, OverflowError, AssertionError, NotImplementedError) as error:
-        line = text.count("\n", 0, getattr(error, "position", 0)) + 1 if hasattr(error, "position") else None
-        raise YamlError(line, f"Not valid YAML: {str(error).partition(chr(10))[0]}.") from None
+        line = text.count("\n", 0, error.position) + 1 if isinstance(error, ReaderError) else None
+        cause = str(error).partition("\n")[0]
+        raise YamlError(line, f"Not valid YAML: {cause}.") from None
 
 
 def _syntax_error(error: MarkedYAMLError, text: str) -> YamlError:
     mark = error.problem_mark or error.context_mark
     if "\t" in text[mark.index - mark.column : mark.index + 1]:
         return YamlError(mark.line + 1, "This line has a tab. YAML is laid out with spaces.")
+    if stray := re.search(r"(?m)(?:^ *|:)[\u00a0\u202f]", text[: mark.index + 1]):
+        line = text.count("\n", 0, stray.start()) + 1
+        return YamlError(line, "This line has a no-break space. Replace it with an ordinary one.")
     context = f", {error.context} from line {error.context_mark.line + 1}" if error.context_mark else ""
     advice = "Check the indentation and brackets, and quote text that holds ': ' or starts with a symbol."
     return YamlError(mark.line + 1, f"Not valid YAML: {error.problem}{context}. {advice}")
@@ -146,6 +153,9 @@ def _entries(node: Node, values: list[Any]) -> Entries:
 
 
 def _text(node: Node) -> str:
+    if getattr(node, "style", None) == ">":
+        # The parser marks where lines were folded, and the writer fails on some of its marks.
+        node.value = node.value.replace("\a", "")
     if control := _CONTROL.search(node.value):
         advice = "Within double quotes a backslash starts an escape: use single quotes."
         raise YamlError(_place(node), f"The text holds the control character {control[0]!r}. {advice}")
@@ -214,6 +224,13 @@ def unshared(node: Node) -> Node:
     elif isinstance(node, MappingNode):
         twin.value = [(unshared(key), unshared(value)) for key, value in node.value]
     return twin
+
+
+def keep_comment(old: Node | None, new: Node) -> None:
+    """Moves the comment that follows a value to the value that replaces it."""
+    is_block = getattr(old, "flow_style", None) is False or getattr(old, "style", None) in ("|", ">")
+    if old and old.comment and not is_block:
+        new.comment = [old.comment[0], None]
 
 
 def is_null(node: Node) -> bool:

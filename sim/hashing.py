@@ -20,15 +20,15 @@ def keys(seeds: ArrayLike, name: str) -> NDArray[np.uint64]:
 def uniforms(seeds: ArrayLike, name: str) -> NDArray[np.float64]:
     """A uniform number for each seed, strictly between 0 and 1."""
     # With 53 bits, adding the half would round the largest value up to 1.
-    return ((keys(seeds, name) >> 12) + 0.5) * 2.0**-52
+    return ((keys(seeds, name) >> 12).astype(np.float64) + 0.5) * 2.0**-52
 
 
 def _mix(x: NDArray[np.uint64]) -> NDArray[np.uint64]:
     """One output of SplitMix64 from each state."""
     x = x + np.uint64(0x9E3779B97F4A7C15)
-    x = (x ^ (x >> 30)) * np.uint64(0xBF58476D1CE4E5B9)
-    x = (x ^ (x >> 27)) * np.uint64(0x94D049BB133111EB)
-    return x ^ (x >> 31)
+    x = (x ^ (x >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    x = (x ^ (x >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return x ^ (x >> np.uint64(31))
 
 
 @lru_cache(maxsize=1 << 17)

@@ -109,7 +109,7 @@ class DrawnStart(Model):
 
     def _span(self) -> tuple[int, int]:
         """The first second that is allowed, and the one after the last."""
-        first, last = self.between or ()
+        first, last = self.between or []
         if isinstance(last, datetime):
             return int(_seconds(first, self.zone)), int(_seconds(last, self.zone)) + 1
         return int(_seconds(first, self.zone)), int(_seconds(last + timedelta(days=1), self.zone))
