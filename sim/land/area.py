@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 class Area:
     """Polygons whose edges are straight in longitude and latitude. Positions are in degrees."""
 
-    def __init__(self, geometry: shapely.MultiPolygon | None = None) -> None:
+    def __init__(self, geometry: shapely.MultiPolygon) -> None:
         self._geometry = geometry
 
     @staticmethod
@@ -38,7 +38,7 @@ class Area:
     @cache
     def empty() -> Area:
         """An area that covers nothing."""
-        return Area()
+        return _Nowhere()
 
     @staticmethod
     def from_geojson(path: str | Path) -> Area:
@@ -58,12 +58,9 @@ class Area:
     @cached_property
     def outline(self) -> Outline:
         """The edges, as layer 0, for `distance.signed_distance`."""
-        if self._geometry is None:
-            return trace(np.empty(0), np.empty(0), np.empty(0, np.intp))
-        import shapely
+        from .shapes import thickened_rings
 
-        _, points, (starts, *_) = shapely.to_ragged_array([self._geometry], include_z=False)
-        return trace(points[:, 0], points[:, 1], starts[1:].astype(np.intp))
+        return trace(*thickened_rings(self._geometry))
 
     def contains(self, lat: ArrayLike, lon: ArrayLike) -> NDArray[np.bool]:
         """Which positions are inside."""
@@ -114,8 +111,6 @@ class Area:
         return nearest_water(self.outline, self.contains, lat, lon)
 
     def _contains(self, lat: Floats, lon: Floats) -> NDArray[np.bool]:
-        if self._geometry is None:
-            return np.zeros(len(lat), bool)
         import shapely
 
         shapely.prepare(self._geometry)
@@ -123,10 +118,27 @@ class Area:
 
     def _near(self, south: float, north: float, west: float, east: float, smallest: float) -> Any:
         """Polygons that equal the area within a box, but may reach beyond it."""
-        return np.array([] if self._geometry is None else list(self._geometry.geoms), object)
+        return np.array(list(self._geometry.geoms), object)
+
+
+class _Nowhere(Area):
+    def __init__(self) -> None:
+        self.outline = trace(np.empty(0), np.empty(0), np.empty(0, np.intp))
+
+    def _contains(self, lat: Floats, lon: Floats) -> NDArray[np.bool]:
+        return np.zeros(len(lat), bool)
+
+    def _near(self, south: float, north: float, west: float, east: float, smallest: float) -> Any:
+        return np.empty(0, object)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Area.empty, ()
 
 
 class _World(Area):
+    def __init__(self) -> None:
+        """Nothing is loaded until it is needed."""
+
     @cached_property
     def _coast(self) -> tuple[coast.Rings, Outline]:
         return coast.load(cache_folder())

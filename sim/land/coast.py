@@ -3,6 +3,7 @@
 import contextlib
 import logging
 import os
+import shutil
 import struct
 import tempfile
 import time
@@ -139,10 +140,10 @@ def _prepare(folder: Path, files: list[Path]) -> None:
     """Write each file whole or not at all. Rival processes write the same bytes, so they need no lock."""
     folder.mkdir(parents=True, exist_ok=True)
     log.info("Preparing the world's coastline in %s. Later runs reuse it.", folder)
-    for abandoned in folder.glob("*/*.npy"):
+    for abandoned in folder.glob("tmp*"):
         with contextlib.suppress(OSError):
-            if time.time() - abandoned.parent.stat().st_mtime > 3600:
-                abandoned.unlink()
+            if time.time() - abandoned.stat().st_mtime > 3600:
+                shutil.rmtree(abandoned)
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
         rings = _read_gshhg()
         outline = trace(rings.points[0] / PER_DEGREE, rings.points[1] / PER_DEGREE, rings.starts[1:])

@@ -12,17 +12,18 @@ from shapely.errors import ShapelyError
 from shapely.geometry import shape
 
 from ..errors import InputError
+from .outline import Floats, Indices
 
 PRECISION_DEG = 1e-6  # about 0.1 m; rounding to it closes slivers between neighbouring features
 WIDEST_CROSSING_DEG = 90  # an edge from 135 to −135 still goes the short way round
 
 
 def tidy(geometries: Iterable[shapely.Geometry | Mapping[str, Any]], source: str) -> shapely.MultiPolygon:
-    """The union of all the polygons in shapely or GeoJSON geometries, with clockwise shells."""
+    """The union of all the polygons in shapely or GeoJSON geometries."""
     try:
         with np.errstate(invalid="ignore"):
             drawn = polygons_of([shape(dict(g)) if isinstance(g, Mapping) else g for g in geometries])
-    except (ShapelyError, ValueError, TypeError, LookupError, AttributeError) as error:
+    except (ShapelyError, ValueError, TypeError, LookupError, AttributeError, OverflowError) as error:
         raise InputError(
             f"{source}: a polygon is malformed ({error}). "
             "Each ring needs at least three [longitude, latitude] corners."
@@ -40,9 +41,19 @@ def tidy(geometries: Iterable[shapely.Geometry | Mapping[str, Any]], source: str
     if not len(polygons):
         raise InputError(f"{source}: there is no Polygon or MultiPolygon that encloses an area.")
     # Without its grid, so that later operations do not round.
-    return shapely.set_precision(
-        shapely.MultiPolygon(list(shapely.orient_polygons(polygons, exterior_cw=True))), 0
-    )
+    return shapely.set_precision(shapely.MultiPolygon(list(polygons)), 0)
+
+
+def thickened_rings(geometry: shapely.MultiPolygon) -> tuple[Floats, Floats, Indices]:
+    """Longitudes, latitudes and ring ends, with the area on the right and grown by about 0.2 m.
+
+    Otherwise the two sides of a hair-thin spike could swap places in an outline, and turn open sea into land.
+    """
+    grown = shapely.buffer(geometry, 2 * PRECISION_DEG, join_style="mitre", mitre_limit=1.5)
+    grown = shapely.intersection(grown, shapely.box(-180, -90, 180, 90), grid_size=PRECISION_DEG)
+    rings = shapely.get_rings(shapely.orient_polygons(polygons_of(grown), exterior_cw=True))
+    lon, lat = shapely.get_coordinates(rings).T
+    return lon, lat, np.cumsum(shapely.get_num_coordinates(rings), dtype=np.intp)
 
 
 def polygons_of(geometries: Any) -> NDArray[np.object_]:
