@@ -12,6 +12,7 @@ FLATTENING = 1 / 298.257223563
 ECCENTRICITY_SQUARED = FLATTENING * (2 - FLATTENING)
 MEAN_RADIUS = 6_371_008.8
 GRAVITY = 9.80665
+KNOT = 1852 / 3600
 
 
 def to_normal(lat: ArrayLike, lon: ArrayLike) -> NDArray[np.float64]:

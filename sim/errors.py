@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Iterable
+from typing import Any
 
 
 class InputError(ValueError):
@@ -10,6 +11,8 @@ class InputError(ValueError):
 
 class RunError(RuntimeError):
     """A simulation failed while running, as when a plug-in raises. Commands exit with status 3."""
+
+    result: Any = None  # what the run had produced by then
 
 
 def suggest(name: str, valid: Iterable[str]) -> str:

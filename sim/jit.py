@@ -13,6 +13,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import config, event
+from numba.core.types import unliteral
 
 from .cache import cache_folder
 
@@ -48,12 +49,20 @@ KERNEL_CACHE = cache_folder() / "kernels" / source_digest(Path(__file__).parent)
 
 def inline(function: Function) -> Function:
     """Compile a small function into each of its callers."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
+    return _internal(function, forceinline=True)
 
 
 def routine(function: Function) -> Function:
     """Compile a larger function that kernels call."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    return _internal(function)
+
+
+def _internal(function: Function, **options: Any) -> Function:
+    compiled: Any = numba.njit(no_cpython_wrapper=True, **options, **_OPTIONS)(function)
+    # Numba would compile it again for each constant that it is called with.
+    resolve = compiled.get_call_template
+    compiled.get_call_template = lambda arguments, named: resolve(tuple(map(unliteral, arguments)), named)
+    return compiled
 
 
 def kernel(function: Function) -> Function:

@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-KNOT = 1852 / 3600
+from .earth import KNOT
+
 GRAM_PER_KWH = 1e-3 / 3.6e6
 
 CO2_PER_FUEL = {"HFO": 3.114, "MGO": 3.206, "LNG": 2.750}

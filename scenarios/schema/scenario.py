@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import PrivateAttr, ValidationError
 
+from ...sim.clock import LONGEST_TICK
 from ...sim.errors import suggest
 from ..conditions import Condition
 from ..distributions import Number, bounds
@@ -23,8 +24,6 @@ MAX_VESSELS = 200
 MAX_ZONES = 100
 MAX_REQUIREMENTS = 100
 MAX_STEPS = 20_000_000
-LONGEST_STEP = 300.0  # seconds; a longer step is divided, and counts as several
-RESERVED_REQUIREMENTS = ("no-grounding", "no-collision")
 
 
 class Zone(Model):
@@ -130,7 +129,7 @@ class Scenario(Model):
         return typed
 
     def _problems(self) -> Iterator[Problem]:
-        steps = bounds(self.duration)[1] / min(self.step, LONGEST_STEP)
+        steps = bounds(self.duration)[1] / min(self.step, LONGEST_TICK)
         if steps > MAX_STEPS:
             yield ("duration",), f"This takes {steps:,.0f} steps, and the limit is {MAX_STEPS:,}. Raise step."
         for key, entries in (("vessels", self.vessels), ("zones", self.zones)):
@@ -140,7 +139,7 @@ class Scenario(Model):
             yield ("requirements",), f"Expected at most {MAX_REQUIREMENTS}, not {len(self.requirements):,}."
         vessels = [vessel.name for vessel in self.vessels]
         for name, requirement in self.requirements.items():
-            if name in RESERVED_REQUIREMENTS or name.startswith("zone:"):
+            if name.startswith("zone:"):
                 yield ("requirements", name), "This name is kept for a requirement that Offing adds."
             if (vessel := requirement.vessel) is not None and vessel not in vessels:
                 yield (

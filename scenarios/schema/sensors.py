@@ -172,7 +172,7 @@ class Drones(Model):
         "The share of the battery that is left on landing.", 0.15
     )
     recharge: Annotated[Number, Quantity("s", "1 min", "100 years")] = setting(
-        "The time on deck between sorties.", "30 min"
+        "The time to charge an empty battery.", "30 min"
     )
     max_wind: Annotated[Number, WIND_SPEED] = setting("The strongest wind that they fly in.", "10 m/s")
     max_rain: Annotated[Number, RAIN_RATE] = setting("The heaviest rain that they fly in.", "0.5 mm/h")

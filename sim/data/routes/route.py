@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ...earth import ECCENTRICITY_SQUARED, EQUATORIAL_RADIUS
+from ...earth import ECCENTRICITY_SQUARED, EQUATORIAL_RADIUS, KNOT
 from ...errors import InputError
 from ..tables.positions import LIMITS, parse_angle, wrap_longitude
 
@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 MAX_WAYPOINTS = 100_000
-KNOT = 1852 / 3600
 
 
 @dataclass(frozen=True, eq=False)

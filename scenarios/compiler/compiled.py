@@ -1,0 +1,237 @@
+"""A scenario made ready to draw worlds from."""
+
+import math
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ...sim.clock import CLOCK, INSTANT, ticks_per_step
+from ...sim.earth import to_normal
+from ...sim.errors import InputError
+from ...sim.hashing import keys
+from ...sim.land import Area
+from ...sim.plugins import Choice
+from ...sim.records import fill
+from ...sim.vessels.tables import SHIP, WAYPOINT
+from ...sim.world import Setup, VesselSetup, Worlds
+from ..distributions import bounds
+from ..registry import Catalogue, Registry
+from ..schema import Scenario, Use
+from ..source import Key
+from .draws import MAX_DRAWS, Draws, is_drawn
+from .replay import KEY as REPLAY
+from .replay import Box, Replayed, box_around
+from .requirements import RequirementPlan
+from .routes import RoutePlan, draw_positions
+from .sensors import SensorPlan
+from .ships import check_sea_room, draw_ship
+from .weather import draw_weather
+
+# Replayed data is loaded this far around the routes: degrees, or a share of their extent if that is more.
+_LEAST_MARGIN, _MARGIN_SHARE = 2.0, 0.5
+
+
+class Draw(NamedTuple):
+    """A batch of worlds, and what was drawn for them, by scenario key."""
+
+    worlds: Worlds
+    parameters: dict[str, np.ndarray]
+    uniforms: dict[str, np.ndarray]
+    redraws: np.ndarray  # how often each world was drawn again because it could not be sailed
+
+
+class CompiledScenario:
+    """Reads the files that a scenario names and finds its plug-ins, once for any number of worlds."""
+
+    def __init__(self, scenario: Scenario, registry: Registry | None = None) -> None:
+        self.scenario, self.registry = scenario, registry or Registry()
+        self._routes = [RoutePlan(scenario, index) for index in range(len(scenario.vessels))]
+        self._sensors, self._requirements = SensorPlan(scenario), RequirementPlan(scenario)
+        self._vessels = tuple(map(self._set_up_vessel, range(len(scenario.vessels))))
+        self._tick = scenario.step / ticks_per_step(scenario.step)
+
+        history = max(
+            choice.example.history for own in self._vessels for choice in (own.agent, *own.forecasters)
+        )
+        self._readings_kept = self._sensors.readings_kept(history, self._tick)
+        needed = history + self._sensors.longest_latency if history else 0.0
+        self._spin_up_ticks = math.ceil(
+            (needed if scenario.spin_up is None else scenario.spin_up) / self._tick - INSTANT
+        )
+        self._spin_up = self._spin_up_ticks * self._tick
+        earliest, latest = bounds(scenario.start)
+        self._window = earliest - self._spin_up, latest + bounds(scenario.duration)[1]
+        self.replayed = Replayed(scenario, *self._window)
+
+        named = {"world": Area.world(), "none": Area.empty()}
+        self.land = (
+            named[scenario.land] if isinstance(scenario.land, str) else self._area(scenario.land, ("land",))
+        )
+        self.zones = {
+            zone.name: self._area(zone.file, ("zones", n, "file")) for n, zone in enumerate(scenario.zones)
+        }
+        self._no_go = {
+            zone.name: self.zones[zone.name] for zone in scenario.zones if zone.speed_limit is None
+        }
+        self._fixed_routes_checked = False
+
+    @cached_property
+    def setup(self) -> Setup:
+        return Setup(
+            step=self.scenario.step,
+            spin_up_ticks=self._spin_up_ticks,
+            readings_kept=self._readings_kept,
+            land=self.land,
+            zones=self.zones,
+            replay=self.replayed.pack(*self._window, self._region()),
+            vessels=self._vessels,
+            requirements=self._requirements.setups,
+        )
+
+    def draw(
+        self, seeds: ArrayLike, uniforms: Mapping[str, np.ndarray] | None = None, *, sailing: bool = True
+    ) -> Draw:
+        """One world for each seed. `uniforms` stand in for the seeds' own, by the names in `Draw.uniforms`.
+
+        Without `sailing`, a voyage that is impossible whatever is drawn does not stand in the way of its weather.
+        """
+        seeds = _checked(seeds)
+        draws = Draws(seeds, uniforms or {})
+        drawn = Draw(
+            self._draw_worlds(draws, sailing), draws.values, draws.uniforms, np.zeros(len(seeds), int)
+        )
+        rows = np.arange(len(seeds))
+        for attempt in range(1, MAX_DRAWS + 1):
+            if not (
+                objections := [objection for objection in draws.objections if sailing or objection.by_chance]
+            ):
+                break
+            worst = min(objections, key=lambda objection: objection.by_chance)
+            if not worst.by_chance or attempt == MAX_DRAWS:
+                row = int(worst.rows.argmax())
+                tried = (
+                    f"None of {MAX_DRAWS} draws for seed {seeds[rows[row]]} can be sailed. " * worst.by_chance
+                )
+                raise self.scenario.source.error(worst.key, tried + worst.explain(row))
+            rows = rows[np.any([objection.rows for objection in objections], axis=0)]
+            draws = Draws(keys(seeds[rows], f"draw {attempt}"), {})
+            drawn.worlds.put(rows, self._draw_worlds(draws, sailing))
+            drawn.redraws[rows] += 1
+            for kept, new in ((drawn.parameters, draws.values), (drawn.uniforms, draws.uniforms)):
+                for name in kept:
+                    kept[name] = kept[name].copy()
+                    kept[name][rows] = new[name]
+        drawn.worlds.clocks["seed"] = seeds
+        self._fixed_routes_checked |= sailing
+        return drawn
+
+    def _draw_worlds(self, draw: Draws, sailing: bool) -> Worlds:
+        scenario = self.scenario
+        start, duration = draw(scenario.start, ("start",)), draw(scenario.duration, ("duration",))
+        clocks = np.zeros(draw.size, CLOCK)
+        fill(clocks, duration=duration, tick=self._tick, ticks=-self._spin_up_ticks, now=-self._spin_up)
+        skies, systems = draw_weather(scenario.weather, start, self.replayed.mask, draw)
+        self._check_times(skies["start"] - self._spin_up, skies["start"] + duration, draw)
+
+        ships = np.zeros((draw.size, len(scenario.vessels)), SHIP)
+        patrols = [vessel.drones.patrols if vessel.drones else [] for vessel in scenario.vessels]
+        total = sum(
+            len(plan.names) + sum(map(len, own)) for plan, own in zip(self._routes, patrols, strict=True)
+        )
+        waypoints, used, first_patrol = np.zeros((draw.size, total), WAYPOINT), 0, []
+        for index, (vessel, plan) in enumerate(zip(scenario.vessels, self._routes, strict=True)):
+            route = waypoints[:, used : used + len(plan.names)]
+            route[:], lat, lon = plan.draw(draw)
+            draw_ship(ships[:, index], route, used, vessel, plan, ("vessels", index), draw)
+            if plan.by_chance or (sailing and not self._fixed_routes_checked):
+                self._check_route(plan, lat, lon, draw)
+            used += len(plan.names)
+            first_patrol.append(used)
+            for number, patrol in enumerate(patrols[index]):
+                places = draw_positions(patrol, ("vessels", index, "drones", "patrols", number), draw)
+                waypoints["position"][:, used : used + len(patrol)] = to_normal(*places)
+                used += len(patrol)
+        check_sea_room(ships, [vessel.name for vessel in scenario.vessels], self._routes, draw)
+        ships["sites"] = self._sensors.ranges
+        sites, instruments, faults = self._sensors.draw(self._spin_up, first_patrol, draw)
+        checks, comparisons, limits = self._requirements.draw(ships, duration, draw)
+        return Worlds(
+            clocks, skies, systems, ships, waypoints, limits, sites, instruments, faults, checks, comparisons
+        )
+
+    def _check_times(self, start: np.ndarray, end: np.ndarray, draw: Draws) -> None:
+        spin_up = ", with its spin-up" if self._spin_up else ""
+        for name in self.replayed.fields:
+            draw.object(
+                self.replayed.lacks_time(name, start, end),
+                REPLAY,
+                lambda row, name=name: (
+                    f"{self.replayed.explain_time(name, start[row], end[row])[:-1]}{spin_up}. "
+                    "Change start or duration, or add data."
+                ),
+                by_chance=is_drawn(self.scenario.start, self.scenario.duration),
+            )
+
+    def _check_route(self, plan: RoutePlan, lat: np.ndarray, lon: np.ndarray, draw: Draws) -> None:
+        if not plan.is_station:
+            plan.check_water(lat, lon, self.land, self._no_go, draw)
+        if self.replayed.fields:
+            lat, lon = plan.along(lat, lon)
+        for name in self.replayed.fields:
+            outside = self.replayed.lacks_place(name, lat, lon)
+
+            def explain(row: int, name: str = name, outside: np.ndarray = outside) -> str:
+                point = row % len(lat), outside[row % len(lat)].argmax()
+                return f"{self.replayed.coverage([name])} The route needs it at {lat[point]:.3f}, {lon[point]:.3f}."
+
+            draw.object(outside.any(axis=1), plan.key, explain, by_chance=plan.by_chance)
+
+    def _region(self) -> Box:
+        points = [np.reshape(plan.extremes(), (2, -1)) for plan in self._routes]
+        for vessel in self.scenario.vessels:
+            patrolled = (
+                [point for patrol in vessel.drones.patrols for point in patrol] if vessel.drones else []
+            )
+            fixed = [*patrolled, *(station.position for station in vessel.stations)]
+            points += [np.array([bounds(place.lat), bounds(place.lon)]) for place in fixed]
+        lat, lon = np.concatenate(points, axis=1)
+        south, north, west, east = box_around(lat, lon, 0)
+        return box_around(lat, lon, max(_LEAST_MARGIN, _MARGIN_SHARE * max(north - south, east - west)))
+
+    def _set_up_vessel(self, index: int) -> VesselSetup:
+        vessel, key = self.scenario.vessels[index], ("vessels", index)
+        agent = self._choose(self.registry.agents, vessel.agent, (*key, "agent"))
+        forecasters = tuple(
+            self._choose(self.registry.forecasters, use, (*key, "forecasters", number))
+            for number, use in enumerate(vessel.forecasters)
+        )
+        return VesselSetup(vessel.name, vessel.site_names, self._routes[index].names, agent, forecasters)
+
+    def _choose(self, catalogue: Catalogue, use: Use, key: Key) -> Choice[Any]:
+        try:
+            return catalogue.choose(use)
+        except InputError as error:
+            raise self.scenario.source.error(key, str(error)) from None
+
+    def _area(self, path: Path, key: Key) -> Area:
+        try:
+            return Area.from_geojson(path)
+        except InputError as error:
+            raise self.scenario.source.error(key, str(error)) from None
+
+
+def _checked(seeds: ArrayLike) -> np.ndarray:
+    given = np.atleast_1d(seeds)
+    if (
+        given.dtype.kind not in "iu"
+        or given.ndim != 1
+        or not len(given)
+        or given.min() < 0
+        or given.max() >= 2**63
+    ):
+        raise InputError(f"A seed is a whole number from 0 to {2**63 - 1}.")
+    return given.astype(np.uint64)

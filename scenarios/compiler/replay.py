@@ -1,0 +1,147 @@
+"""Replayed weather: which files' fields are used, whether they cover a voyage, and packing them for the kernels."""
+
+import logging
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ...sim.data.grids.layer import in_words
+from ...sim.errors import InputError
+from ...sim.weather.tables import GRID, QUANTITIES, Replay
+from ..schema import Scenario
+
+if TYPE_CHECKING:
+    from ...sim.data.grids import Field
+
+log = logging.getLogger("offing")
+
+KEY = ("weather", "replay")
+
+# A voyage needs these throughout. Forecast files often lack the others at their first time.
+_ESSENTIAL = ("visibility", "wind", "current", "wave_height", "wave_from")
+
+# Samples farther apart than both of these are a gap in the record: a multiple of the usual spacing, and seconds.
+_GAP_SPACINGS, _GAP_SECONDS = 4, 6 * 3600
+
+_EDGE = 1e-4  # degrees
+_LEAST_VISIBILITY = 1.0
+
+Box = tuple[float, float, float, float]
+
+
+class Replayed:
+    def __init__(self, scenario: Scenario, start: float, end: float) -> None:
+        """`start` and `end` bound the times that any world of the scenario can ask for."""
+        self.fields: dict[str, Field] = {}
+        if scenario.weather.replay:
+            from ...sim.data.grids import open_fields
+
+            try:
+                self.fields = open_fields(scenario.weather.replay)
+            except InputError as error:
+                raise scenario.source.error(KEY, str(error)) from None
+            self._leave_out_short_fields(start, end)
+        if "visibility" in self.fields and scenario.weather.night_visibility is not None:
+            message = (
+                "The night dip cannot be laid over real visibility, which the replayed files hold. Remove it."
+            )
+            raise scenario.source.error(("weather", "night_visibility"), message)
+
+    @property
+    def mask(self) -> int:
+        return sum(1 << QUANTITIES.index(name) for name in self.fields)
+
+    def sources(self) -> dict[str, str]:
+        """Where each quantity's background comes from."""
+        sources = dict.fromkeys(QUANTITIES, "generated") | dict.fromkeys(
+            ("wave_height", "wave_from"), "from the wind"
+        )
+        for name, field in self.fields.items():
+            more = f" and {len(field.files) - 1} more" if len(field.files) > 1 else ""
+            sources[name] = f"{', '.join(field.source_names)} in {field.files[0].name}{more}"
+        return sources
+
+    def coverage(self, names: Sequence[str] | None = None) -> str:
+        return " ".join(
+            f"The {_words(name)} in {field.files[0].name} covers {field.coverage()}."
+            for name, field in self.fields.items()
+            if names is None or name in names
+        )
+
+    def lacks_time(self, name: str, start: Any, end: Any) -> np.ndarray:
+        """Whether a quantity has no data, or a gap, somewhere in each window of Unix times."""
+        times = self.fields[name].times
+        if not len(times):
+            return np.zeros(np.broadcast(start, end).shape, bool)
+        opens, closes = self._gaps(name)
+        inside_gap = (np.expand_dims(start, -1) < closes) & (np.expand_dims(end, -1) > opens)
+        return (start < times[0]) | (end > times[-1]) | inside_gap.any(axis=-1)
+
+    def explain_time(self, name: str, start: float, end: float) -> str:
+        gaps = [(a, b) for a, b in zip(*self._gaps(name), strict=True) if start < b and end > a]
+        gap = f" It has a gap from {in_words(gaps[0][0])} to {in_words(gaps[0][1])}." if gaps else ""
+        needed = in_words(start) if start == end else f"{in_words(start)} to {in_words(end)}"
+        return f"{self.coverage([name])}{gap} This needs {needed}."
+
+    def lacks_place(self, name: str, lat: np.ndarray, lon: np.ndarray) -> np.ndarray:
+        field = self.fields[name]
+        beyond = (lon - field.lon[0] + _EDGE) % 360 > field.lon[-1] - field.lon[0] + 2 * _EDGE
+        return (lat < field.lat[0] - _EDGE) | (lat > field.lat[-1] + _EDGE) | (beyond & (not field.is_global))
+
+    def pack(self, start: float, end: float, box: Box) -> Replay:
+        """The part of each field within a window and a box."""
+        grids = np.zeros(len(QUANTITIES), GRID)
+        axes, values = [np.empty(0)], [np.empty(0, np.float32)]
+        for name, field in self.fields.items():
+            grid, row = field.load(start, end, box), grids[QUANTITIES.index(name)]
+            data = 1 / np.maximum(grid.values, _LEAST_VISIBILITY) if name == "visibility" else grid.values
+            if not len(grid.times):
+                data = data.repeat(2, axis=0)
+            for number, axis in enumerate(
+                (grid.times if len(grid.times) else np.array([-1e12, 1e12]), grid.lat, grid.lon)
+            ):
+                if len(axis) == 1:  # interpolation needs an interval
+                    axis, data = axis + np.array([0, 1e-6]), data.repeat(2, axis=number)
+                row["first"][number], row["size"][number] = sum(map(len, axes)), len(axis)
+                axes.append(axis)
+            row["first_value"], row["components"] = sum(map(len, values)), data.shape[-1]
+            values.append(data.reshape(-1))
+        return Replay(grids, np.concatenate(axes), np.concatenate(values, dtype=np.float32))
+
+    def _gaps(self, name: str) -> tuple[np.ndarray, np.ndarray]:
+        times = self.fields[name].times
+        spacing = np.diff(times)
+        usual = np.quantile(spacing, 0.5, method="lower") if len(spacing) else 0
+        gap = spacing > max(_GAP_SPACINGS * usual, _GAP_SECONDS)
+        return times[:-1][gap], times[1:][gap]
+
+    def _leave_out_short_fields(self, start: float, end: float) -> None:
+        essential = [
+            field.times for name, field in self.fields.items() if name in _ESSENTIAL and len(field.times)
+        ]
+        if not essential:
+            return
+        start, end = (
+            max(start, *(times[0] for times in essential)),
+            min(end, *(times[-1] for times in essential)),
+        )
+        for name, field in list(self.fields.items()):
+            short = len(field.times) and start <= end and (field.times[0] > start or field.times[-1] < end)
+            if short and name not in _ESSENTIAL:
+                log.warning("%s That is too short, so it is generated instead.", self.coverage([name]))
+                del self.fields[name]
+
+
+def box_around(lat: np.ndarray, lon: np.ndarray, margin: float) -> Box:
+    """The narrowest box that holds the points with a margin, in degrees of latitude, on every side."""
+    south, north = lat.min() - margin, lat.max() + margin
+    ordered = np.unique(lon % 360)
+    gaps = np.diff(ordered, append=ordered[0] + 360)
+    west, width = (ordered[(gaps.argmax() + 1) % len(ordered)] + 180) % 360 - 180, 360 - gaps.max()
+    sideways = min(margin / max(np.cos(np.radians(min(max(-south, north), 90))), 1e-6), 180)
+    return max(south, -90), min(north, 90), west - sideways, west + width + sideways
+
+
+def _words(name: str) -> str:
+    return name.replace("_from", " direction").replace("_", " ")

@@ -1,0 +1,97 @@
+"""The sky and the table of systems of each world."""
+
+from typing import Any
+
+import numpy as np
+
+from ...sim.records import fill, toward
+from ...sim.weather.tables import SKY, SYSTEM, describe_systems, order_systems
+from ..distributions import Number, bounds
+from ..schema import Fog, Storm, Weather
+from ..source import Key
+from .draws import MAX_DRAWS, Draws, is_drawn
+
+_USUAL_DEW_POINT_SPREAD = 4.0
+
+
+def draw_weather(weather: Weather, start: Any, replayed: int, draw: Draws) -> tuple[np.ndarray, np.ndarray]:
+    def value(name: str, omitted: Any = None) -> Any:
+        number = getattr(weather, name)
+        return omitted if number is None else draw(number, ("weather", name))
+
+    wind, current = ("weather", "wind"), ("weather", "current")
+    clear, air = value("clear_visibility"), value("air_temperature")
+    skies = np.zeros(draw.size, SKY)
+    fill(
+        skies,
+        start=start,
+        key=draw.keys("weather"),
+        variability=value("variability"),
+        clear_visibility=clear,
+        night_visibility=np.minimum(value("night_visibility", np.nan), clear),
+        wind=-draw(weather.wind.speed, (*wind, "speed")) * toward(draw(weather.wind.from_, (*wind, "from"))),
+        current=draw(weather.current.speed, (*current, "speed"))
+        * toward(draw(weather.current.toward, (*current, "toward"))),
+        air_temperature=air,
+        dew_point_spread=np.maximum(air - value("dew_point", air - _USUAL_DEW_POINT_SPREAD), 0),
+        sea_minus_air=value("sea_temperature", air) - air,
+        pressure=value("pressure"),
+        cloud=value("cloud"),
+        replayed=replayed,
+    )
+    entries = [
+        (("weather", kind, index), entry)
+        for kind in ("storms", "fog")
+        for index, entry in enumerate(getattr(weather, kind))
+    ]
+    edges = np.cumsum([0, *(int(bounds(entry.count)[1]) for _, entry in entries)])
+    systems = np.zeros((draw.size, edges[-1]), SYSTEM)
+    for (key, entry), first, last in zip(entries, edges, edges[1:], strict=False):
+        _draw_systems(systems[:, first:last], entry, key, draw)
+    return skies, order_systems(skies, systems)
+
+
+def _draw_systems(rows: np.ndarray, entry: Storm | Fog, key: Key, draw: Draws) -> None:
+    copies = rows.shape[1]
+
+    def value(number: Number, *names: str) -> Any:
+        return draw(number, (*key, *names), copies)
+
+    core, influence = _draw_radii(entry, key, copies, draw)
+    always = -np.inf if entry.lifetime is None else 0.0
+    describe_systems(
+        rows,
+        key=draw.keys(".".join(map(str, key)), copies),
+        lat=value(entry.position.lat, "position", "lat"),
+        lon=value(entry.position.lon, "position", "lon"),
+        core_radius=core,
+        influence_radius=influence,
+        core_visibility=value(entry.core_visibility, "core_visibility"),
+        onset=always if entry.onset is None else value(entry.onset, "onset"),
+        lifetime=np.inf if entry.lifetime is None else value(entry.lifetime, "lifetime"),
+        motion=value(entry.motion.speed, "motion", "speed")
+        * toward(value(entry.motion.toward, "motion", "toward")),
+        peak_wind=value(entry.peak_wind, "peak_wind") if isinstance(entry, Storm) else 0.0,
+        peak_rain=value(entry.peak_rain, "peak_rain") if isinstance(entry, Storm) else 0.0,
+        is_fog=isinstance(entry, Fog),
+    )
+    if is_drawn(entry.count):
+        absent = np.arange(copies) >= draw(entry.count, (*key, "count"))[:, None]
+        rows["onset"][absent], rows["end"][absent] = np.inf, -np.inf
+
+
+def _draw_radii(entry: Storm | Fog, key: Key, copies: int, draw: Draws) -> tuple[Any, Any]:
+    """Where the ranges overlap, a pair in the wrong order is drawn again."""
+    numbers = {"core_radius": entry.core_radius, "influence_radius": entry.influence_radius}
+    core, influence = radii = [draw(number, (*key, name), copies) for name, number in numbers.items()]
+    for attempt in range(1, MAX_DRAWS):
+        if not np.any(wrong := influence <= core):
+            return core, influence
+        for radius, (name, number) in zip(radii, numbers.items(), strict=True):
+            if is_drawn(number):
+                np.copyto(radius, draw(number, (*key, name), copies, attempt), where=wrong)
+    explanation = "Its draws are almost never above those of core_radius."
+    draw.object(
+        np.any(influence <= core, axis=1), (*key, "influence_radius"), lambda _: explanation, by_chance=False
+    )
+    return core, influence

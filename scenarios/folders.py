@@ -1,0 +1,76 @@
+"""Result folders: written out of sight, published whole, and never on top of earlier results."""
+
+import re
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from itertools import count
+from pathlib import Path
+
+from ..sim.errors import InputError, RunError
+
+# It is moved last, so a folder that has it is complete.
+SUMMARY = "summary.json"
+
+
+@dataclass
+class Results:
+    draft: Path  # where to write
+    path: Path  # where that ends up
+
+
+def check_free(folder: str | Path | None) -> None:
+    """Refuse, before any work is done, a folder that results cannot go to."""
+    if folder is None:
+        return
+    if (Path(folder) / SUMMARY).exists():
+        raise InputError(f"{folder} already holds results. Choose another folder, or delete this one.")
+    nearest = next(path for path in (Path(folder), *Path(folder).absolute().parents) if path.exists())
+    if not nearest.is_dir():
+        raise InputError(f"{nearest} is a file, so {folder} cannot be a folder.")
+
+
+@contextmanager
+def new_results(folder: str | Path | None, name: str) -> Iterator[Results]:
+    """`folder` may hold other files, but none is replaced. By default it is a new one under runs/."""
+    check_free(folder)
+    try:
+        path = _fresh_folder(name) if folder is None else Path(folder)
+        path.mkdir(parents=True, exist_ok=True)
+        results = Results(Path(tempfile.mkdtemp(prefix=".unfinished-", dir=path)), path)
+    except OSError as error:
+        raise InputError(f"Cannot write to {folder or 'runs'}: {error.strerror}.") from None
+    try:
+        yield results
+        _publish(results)
+    except OSError as error:
+        raise RunError(f"Cannot write the results to {path}: {error.strerror or error}.") from error
+    finally:
+        shutil.rmtree(results.draft, ignore_errors=True)
+
+
+def _fresh_folder(name: str) -> Path:
+    """A scenario's name is text and never a path, so only its letters and digits are used."""
+    stem = f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{'-'.join(re.findall('[A-Za-z0-9]+', name))[:60] or 'run'}"
+    for number in count(1):
+        path = Path("runs", stem if number == 1 else f"{stem}-{number}")
+        try:
+            path.mkdir(parents=True)
+        except FileExistsError:
+            if not path.parent.is_dir():
+                raise
+        else:
+            return path
+    raise AssertionError
+
+
+def _publish(results: Results) -> None:
+    entries = sorted(results.draft.iterdir(), key=lambda entry: entry.name == SUMMARY)
+    if any((results.path / entry.name).exists() for entry in entries):
+        # Something of the user's, or of another run's, has one of these names.
+        results.path = Path(tempfile.mkdtemp(prefix="results-", dir=results.path))
+    for entry in entries:
+        entry.rename(results.path / entry.name)

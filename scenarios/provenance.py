@@ -1,0 +1,73 @@
+"""What is needed to repeat a run: its scenario, its options, package versions and the hashes of its inputs."""
+
+import hashlib
+import platform
+import shlex
+import shutil
+from functools import cached_property
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from .. import __version__
+from .compiler import CompiledScenario
+
+_PACKAGES = ("numba", "numpy", "pandas", "roaring-landmask", "shapely", "simpy")
+
+# Inputs up to this size are copied beside the results. Larger ones are named by their full path.
+_LARGEST_COPY = 2_000_000
+
+
+class Provenance:
+    def __init__(self, compiled: CompiledScenario) -> None:
+        self._scenario, self._plugins = compiled.scenario, compiled.registry.files
+        self._files = [*self._scenario.files(), *self._plugins]
+
+    @cached_property
+    def _kept_as(self) -> dict[Path, str]:
+        """How the saved scenario and the command refer to each input."""
+        kept: dict[Path, str] = {}
+        for number, file in enumerate(self._files):
+            copy = f"inputs/{file.name}"
+            if file.stat().st_size > _LARGEST_COPY:
+                kept[file] = str(file.resolve())
+            else:
+                kept[file] = f"inputs/{number}/{file.name}" if copy in kept.values() else copy
+        return kept
+
+    @property
+    def scenario_text(self) -> str:
+        """The scenario with every override applied."""
+        return self._scenario.source.text(self._kept_as)
+
+    @property
+    def command(self) -> str:
+        """Repeats the run, from the folder of its results."""
+        plugins = [word for file in self._plugins for word in ("--plugin", self._kept_as[file])]
+        return shlex.join(["offing", "run", "scenario.yaml", "--seed", str(self._scenario.seed), *plugins])
+
+    def describe(self) -> dict[str, Any]:
+        source = self._scenario.source
+        inputs = {source.path.name: _sha256(source.path)}
+        return {
+            "command": self.command,
+            "overrides": {key: str(value) for key, value in source.overrides.items()},
+            "versions": {
+                "offing": __version__,
+                "python": platform.python_version(),
+                **{p: version(p) for p in _PACKAGES},
+            },
+            "sha256": inputs | {self._kept_as[file]: _sha256(file) for file in self._files},
+        }
+
+    def write_inputs(self, folder: Path) -> None:
+        (folder / "scenario.yaml").write_text(self.scenario_text, encoding="utf-8")
+        for file, name in self._kept_as.items():
+            if not Path(name).is_absolute():
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(file, folder / name)
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

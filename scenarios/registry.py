@@ -1,0 +1,192 @@
+"""Finding agents and forecasters by name, and giving them their options."""
+
+import hashlib
+import importlib.util
+import inspect
+import math
+import sys
+import traceback
+from collections.abc import Iterable
+from functools import cached_property, partial
+from importlib.metadata import EntryPoint, entry_points
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, get_type_hints
+
+from pydantic import TypeAdapter, ValidationError
+
+from .. import agents, forecasters
+from ..sim.errors import InputError, RunError, suggest
+from ..sim.plugins import Agent, Choice, Forecaster, Plugin, Unit
+from ..sim.variables import SENSED, VARIABLES
+from .schema import Use
+from .units import parse_quantity
+
+PluginSource = str | Path | type[Plugin]
+
+
+class Catalogue:
+    """The plug-ins of one role: those bundled, those passed, and those that installed packages offer."""
+
+    def __init__(self, base: type[Plugin], known: Iterable[type[Plugin]]) -> None:
+        self._base, self.role = base, base.__name__.lower()
+        self._known: dict[str, type[Plugin]] = {}
+        for plugin in known:
+            if issubclass(plugin, base) and self._known.setdefault(plugin.name, plugin) is not plugin:
+                raise InputError(
+                    f"Two {self.role}s are named {plugin.name!r}. Give {plugin.__name__} another name."
+                )
+
+    @cached_property
+    def _installed(self) -> dict[str, EntryPoint]:
+        return {entry.name: entry for entry in entry_points(group=f"offing.{self.role}s")}
+
+    def descriptions(self) -> dict[str, str]:
+        """A line about each, without importing the installed ones."""
+        known = {
+            name: (plugin.__doc__ or "").strip().partition("\n")[0] for name, plugin in self._known.items()
+        }
+        return known | {name: entry.value for name, entry in self._installed.items() if name not in known}
+
+    def choose(self, use: Use) -> Choice[Any]:
+        plugin = self._find(use.name)
+        make = partial(plugin, **_read_options(plugin, use))
+        try:
+            example = make()
+        except ValueError as error:
+            raise InputError(f"{use.label}: {error}.") from error
+        except Exception as error:
+            raise RunError(f"The {self.role} {use.label!r} failed to start: {_explain(error)}") from error
+        if problem := _declaration_problem(example):
+            raise InputError(f"The {self.role} {use.name!r} {problem}")
+        return Choice(use.label, make, example)
+
+    def _find(self, name: str) -> type[Plugin]:
+        if name in self._known:
+            return self._known[name]
+        if name not in self._installed:
+            advice = suggest(name, self.descriptions())
+            raise InputError(f"Unknown {self.role} {name!r}. {advice} Pass your own with --plugin FILE.py.")
+        try:
+            plugin = self._installed[name].load()
+        except Exception as error:
+            raise RunError(f"The installed {self.role} {name!r} failed to load: {_explain(error)}") from error
+        if not (inspect.isclass(plugin) and issubclass(plugin, self._base)):
+            raise InputError(
+                f"The installed {self.role} {name!r} is not a subclass of {self._base.__name__}."
+            )
+        return plugin
+
+
+class Registry:
+    """`plugins` are Python files, or subclasses of Agent and Forecaster."""
+
+    def __init__(self, plugins: Iterable[PluginSource] = ()) -> None:
+        self.files: list[Path] = []
+        passed: list[type[Plugin]] = []
+        for plugin in plugins:
+            if isinstance(plugin, str | Path):
+                if (path := Path(plugin).resolve()) not in self.files:
+                    self.files.append(path)
+                    passed += _plugins_in(path)
+            elif _is_plugin(plugin):
+                passed.append(plugin)
+            else:
+                raise InputError(
+                    f"{plugin!r} is not a subclass of Agent or Forecaster with a `name` of its own."
+                )
+        self.agents = Catalogue(Agent, [*agents.BUNDLED, *passed])
+        self.forecasters = Catalogue(Forecaster, [*forecasters.BUNDLED, *passed])
+
+
+def _is_plugin(value: Any) -> bool:
+    return (
+        inspect.isclass(value)
+        and issubclass(value, Agent | Forecaster)
+        and isinstance(vars(value).get("name"), str)
+    )
+
+
+def _plugins_in(path: Path) -> list[type[Plugin]]:
+    name = f"offing_plugin_{hashlib.sha256(bytes(path)).hexdigest()[:12]}"
+    spec = importlib.util.spec_from_file_location(name, path)
+    if not (path.is_file() and spec and spec.loader):
+        raise InputError(f"{path}: There is no such Python file.")
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    if str(path.parent) not in sys.path:
+        sys.path.append(str(path.parent))  # as for a script, the modules beside it can be imported
+    try:
+        spec.loader.exec_module(module)
+    except Exception as error:
+        lines = [
+            frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)
+        ]
+        raise InputError(f"{path}{f', line {lines[-1]}' if lines else ''}: {_explain(error)}") from error
+    found = [value for value in vars(module).values() if _is_plugin(value)]
+    if not any(plugin not in (*agents.BUNDLED, *forecasters.BUNDLED) for plugin in found):
+        raise InputError(
+            f'{path}: Expected a subclass of Agent or Forecaster with a name, as in name = "mine".'
+        )
+    return found
+
+
+def _explain(error: Exception) -> str:
+    return f"{type(error).__name__}: {error}"
+
+
+def _read_options(plugin: type[Plugin], use: Use) -> dict[str, Any]:
+    parameters = {
+        name: parameter
+        for name, parameter in inspect.signature(plugin).parameters.items()
+        if parameter.kind in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY)
+    }
+    options = {}
+    for key, typed in use.options.items():
+        if key not in parameters:
+            advice = suggest(key, parameters) if parameters else "It takes none."
+            raise InputError(f"{use.name} has no option {key!r}. {advice}")
+        default = parameters[key].default
+        unstated = Any if default in (None, inspect.Parameter.empty) else type(default)
+        hint = get_type_hints(plugin.__init__, include_extras=True).get(key, unstated)
+        try:
+            unit = _unit_in(hint)
+            options[key] = (
+                parse_quantity(str(typed), unit.si) if unit else TypeAdapter(hint).validate_python(typed)
+            )
+        except ValueError as error:
+            cause = f"{error.errors()[0]['msg']}." if isinstance(error, ValidationError) else error
+            raise InputError(f"The option {key} of {use.name}: {cause}") from None
+    for key, parameter in parameters.items():
+        if key not in options and parameter.default is parameter.empty:
+            raise InputError(f"{use.name} needs the option {key}, as in {use.name}:{key}=VALUE.")
+    return options
+
+
+def _unit_in(hint: Any) -> Unit | None:
+    """The unit of a type such as `Duration` or `Duration | None`."""
+    marks = [*getattr(hint, "__metadata__", ()), *map(_unit_in, getattr(hint, "__args__", ()))]
+    return next((mark for mark in marks if isinstance(mark, Unit)), None)
+
+
+def _declaration_problem(plugin: Plugin) -> str | None:
+    try:
+        if not 0 <= plugin.history < math.inf or not (
+            plugin.interval is None or 0 < plugin.interval < math.inf
+        ):
+            return "needs a `history` of at least 0 and an `interval` above 0, in seconds."
+        if not isinstance(plugin, Forecaster):
+            return None
+        for key, valid in (("needs", SENSED), ("gives", VARIABLES)):
+            names = getattr(plugin, key)
+            if isinstance(names, str):
+                return f"must list its `{key}`, as in [{names!r}]."
+            for name in names:
+                if name not in valid:
+                    return f"{key} the unknown variable {name!r}. {suggest(name, valid)}"
+        if not len(plugin.leads) or not all(a < b for a, b in pairwise([-1e-9, *plugin.leads, 1e9])):
+            return "needs `leads` that are seconds in rising order."
+        if not all(a < b for a, b in pairwise([0, *plugin.quantiles, 1])):
+            return "needs `quantiles` between 0 and 1, in rising order."
+    except TypeError:
+        return "must give `history`, `interval`, `leads` and `quantiles` as numbers, with times in seconds."
+    return None

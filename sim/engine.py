@@ -1,0 +1,175 @@
+"""The engine: SimPy runs the phases of each tick, and each phase works on every world at once."""
+
+from collections.abc import Callable, Generator, Sequence
+from typing import Any
+
+import numpy as np
+import simpy
+from simpy.events import URGENT
+
+from .clock import INSTANT, ticks_per_step
+from .events import EVENT
+from .forecasts.feeds import feed_for
+from .jit import bind
+from .land import stack_outlines
+from .lanes import WIDTH
+from .logs import Log, new_log
+from .pilots import Pilot
+from .requirements.watch import watch
+from .sensors.deliver import deliver
+from .sensors.measure import measure
+from .sensors.tables import READING
+from .signals import FIRST_ZONE
+from .vessels.encounters import meet
+from .vessels.sail import sail
+from .vessels.tables import TRACK
+from .weather.sampling import AIR_VARIABLES, new_block
+from .world import Setup, Worlds
+
+Call = Callable[[], Any]
+
+
+class _Alarm(simpy.Event):
+    """A timeout that goes off ahead of users' own events at the same time, so that they see a finished tick."""
+
+    def __init__(self, env: simpy.Environment, time: float) -> None:
+        super().__init__(env)
+        self._ok, self._value = True, None
+        env.schedule(self, URGENT, time - env.now)
+
+
+class Engine:
+    """Runs a batch of worlds, each on its own clock. It takes over the arrays that it is given.
+
+    Between steps it can be reset, copied or pickled: all of its state is in arrays and plug-in instances.
+    """
+
+    def __init__(self, setup: Setup, worlds: Worlds, events: Log | None = None) -> None:
+        self.setup, self.worlds = setup, worlds
+        self.events = new_log(EVENT, 0) if events is None else events
+        self.tracks = np.zeros(worlds.ships.shape, TRACK)
+        self.readings = np.zeros((*worlds.sites.shape, setup.readings_kept), READING)
+        self.feeds = [
+            feed_for(choice, setup, worlds, vessel)
+            for vessel, own in enumerate(setup.vessels)
+            for choice in own.forecasters
+            if choice.example.gives
+        ]
+        self.pilots = [
+            Pilot(setup, worlds, vessel, [feed for feed in self.feeds if feed.vessel == vessel])
+            for vessel in range(len(setup.vessels))
+        ]
+        self.observers: list[Call] = []  # called after each tick
+        self._tick, self._ticks_per_step = setup.tick, ticks_per_step(setup.step)
+        self._started = False
+        self._wire(0.0)
+
+    def start(self) -> None:
+        """Bring every world to time zero. `step` does so if need be."""
+        if not self._started:
+            self._started = True
+            self._spin_up(np.arange(self.worlds.size))
+
+    def step(self) -> None:
+        """Advance every world that is not over by one step."""
+        self.start()
+        env, per_step = self.env, self._ticks_per_step
+        end = (self._ticks_done() // per_step + 1) * per_step * self._tick
+        while env.peek() <= end:
+            env.step()
+
+    def run(self) -> None:
+        """Step until every world is over."""
+        over = self.worlds.clocks["over"]
+        while not over.all():
+            self.step()
+
+    def reset(self, rows: np.ndarray, fresh: Worlds) -> None:
+        """Replace some worlds and bring them to time zero, while the others wait."""
+        self.start()
+        self.worlds.put(rows, fresh)
+        self._spin_up(rows)
+
+    def catch_up(self) -> None:
+        """Move the ships to SimPy's present time, between two ticks, so that an order takes effect exactly then."""
+        self.start()
+        clocks = self.worlds.clocks
+        share = self.env.now / self._tick % 1
+        if 1e-9 < share < 1 - 1e-9:
+            clocks["reach"] = share
+            self._run([*self._phases[:3], self.observers])
+
+    def replace_faults(self, faults: np.ndarray) -> None:
+        self.worlds = self.worlds._replace(faults=faults)
+        self._phases[:] = self._bind_phases()
+
+    def _spin_up(self, rows: np.ndarray) -> None:
+        for plugin in (*self.feeds, *self.pilots):
+            plugin.reset(rows)
+        paused = self.worlds.clocks["paused"]
+        paused[:] = True
+        paused[rows] = False
+        try:
+            # The first tick has no length: it only samples the weather and takes the first readings.
+            for _ in range(1 + self.setup.spin_up_ticks):
+                self._run(self._phases)
+        finally:
+            paused[:] = False
+
+    @staticmethod
+    def _run(phases: Sequence[Sequence[Call]]) -> None:
+        for phase in phases:
+            for call in phase:
+                call()
+
+    def _ticks_done(self) -> int:
+        return int((self.env.now + INSTANT) / self._tick)
+
+    def _wire(self, now: float) -> None:
+        self._phases = self._bind_phases()
+        self.env = simpy.Environment(now)
+        for phase in range(len(self._phases)):
+            if self._phases[phase] or phase == len(self._phases) - 1:
+                self.env.process(self._process(phase))
+
+    def _process(self, phase: int) -> Generator[simpy.Event, Any, None]:
+        self.start()
+        env, tick, ticks, phases = self.env, self._tick, self._ticks_done(), self._phases
+        while True:
+            ticks += 1
+            yield _Alarm(env, ticks * tick)
+            for call in phases[phase]:
+                call()
+
+    def _bind_phases(self) -> list[list[Call]]:
+        """Move, measure, deliver, forecast and decide; then the observers."""
+        setup, w, tracks, ring, events = self.setup, self.worlds, self.tracks, self.readings, self.events
+        land, zones = setup.land.outline, stack_outlines(setup.zones.values())
+        weather = w.clocks, w.skies, w.systems, setup.replay
+        signals = np.zeros((FIRST_ZONE + len(setup.zones), WIDTH), np.float32)
+        pilots = [pilot for pilot in self.pilots if not pilot.silent]
+        with_air = bool(len(events.rows) or pilots) or any(
+            not AIR_VARIABLES.isdisjoint(feed.choice.example.needs) for feed in self.feeds
+        )
+        move = [bind(sail, w.clocks, w.ships, tracks, w.waypoints, w.limits, zones, land, events)]
+        if len(setup.vessels) > 1:
+            move.append(bind(meet, w.clocks, w.ships, tracks))
+        move.append(
+            bind(watch, *weather, w.ships, tracks, w.checks, w.comparisons, land, zones, signals, events)
+        )
+        sensing = w.sites, w.instruments, w.faults, ring, with_air, new_block()
+        return [
+            move,
+            [bind(measure, *weather, w.ships, tracks, w.waypoints, *sensing, events)],
+            [bind(deliver, w.clocks, w.ships, w.sites, ring, w.comparisons, signals, events)],
+            [feed.phase(ring) for feed in self.feeds],
+            [pilot.phase(ring) for pilot in pilots],
+            self.observers,
+        ]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "env": self.env.now, "_phases": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._wire(state["env"])

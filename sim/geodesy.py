@@ -1,0 +1,110 @@
+"""Local geometry on the WGS84 ellipsoid, for kernels. Positions are normals, as `earth` describes."""
+
+from typing import NamedTuple
+
+from .earth import ECCENTRICITY_SQUARED, EQUATORIAL_RADIUS
+from .jit import inline
+from .lanes import Lanes, maximum, sqrt
+
+
+class Places(NamedTuple):
+    """Sixteen points in space and time, in float64."""
+
+    time: Lanes
+    x: Lanes
+    y: Lanes
+    z: Lanes
+
+
+class Frame(NamedTuple):
+    """A position with its east and north axes, and the Earth's radius of curvature along each."""
+
+    x: Lanes
+    y: Lanes
+    z: Lanes
+    east_x: Lanes
+    east_y: Lanes
+    north_x: Lanes
+    north_y: Lanes
+    north_z: Lanes
+    east_radius: Lanes
+    north_radius: Lanes
+
+
+@inline
+def frame_at(x: Lanes, y: Lanes, z: Lanes) -> Frame:
+    """The frame at one normal, or at one in each lane."""
+    cos_lat = maximum(sqrt(x * x + y * y), 1e-18)
+    secant = 1.0 / cos_lat
+    east_x, east_y = -y * secant, x * secant
+    # The series of (1 − e² sin² φ) to the powers −1/2 and −3/2, whose next terms are below 1e-8.
+    bulge = ECCENTRICITY_SQUARED * z * z
+    east_radius = EQUATORIAL_RADIUS * (1.0 + bulge * (1 / 2 + bulge * (3 / 8 + bulge * (5 / 16))))
+    north_scale = 1.0 + bulge * (3 / 2 + bulge * (15 / 8 + bulge * (35 / 16)))
+    north_radius = EQUATORIAL_RADIUS * (1 - ECCENTRICITY_SQUARED) * north_scale
+    return Frame(x, y, z, east_x, east_y, -z * east_y, z * east_x, cos_lat, east_radius, north_radius)
+
+
+@inline
+def components(frame: Frame, x: Lanes, y: Lanes, z: Lanes) -> tuple[Lanes, Lanes]:
+    """The east and north parts of an Earth-centred vector."""
+    return x * frame.east_x + y * frame.east_y, x * frame.north_x + y * frame.north_y + z * frame.north_z
+
+
+@inline
+def earth_centred(frame: Frame, east: Lanes, north: Lanes) -> tuple[Lanes, Lanes, Lanes]:
+    """The inverse of `components`."""
+    x, y = east * frame.east_x + north * frame.north_x, east * frame.east_y + north * frame.north_y
+    return x, y, north * frame.north_z
+
+
+@inline
+def displace(frame: Frame, east: Lanes, north: Lanes) -> tuple[Lanes, Lanes, Lanes]:
+    """The normal of a point so many metres away in the frame's plane, where great circles are straight."""
+    dx, dy, dz = earth_centred(frame, east * (1.0 / frame.east_radius), north * (1.0 / frame.north_radius))
+    x, y, z = frame.x + dx, frame.y + dy, frame.z + dz
+    scale = 1.0 / sqrt(x * x + y * y + z * z)
+    return x * scale, y * scale, z * scale
+
+
+@inline
+def offset_to(frame: Frame, x: float, y: float, z: float) -> complex:
+    """The inverse of `displace`. Beyond 80° of arc the direction is right and the distance merely large."""
+    east, north = components(frame, x, y, z)
+    nearness = x * frame.x + y * frame.y + z * frame.z
+    scale = 1.0 / nearness if nearness > 0.17 else 6.0 / maximum(sqrt(east * east + north * north), 1e-30)
+    return complex(east * frame.east_radius * scale, north * frame.north_radius * scale)
+
+
+@inline
+def separation(frame: Frame, dx: Lanes, dy: Lanes, dz: Lanes) -> tuple[Lanes, Lanes, Lanes]:
+    """East, north and surface distance in metres from the frame's normal to that normal plus (dx, dy, dz)."""
+    east, north = components(frame, dx, dy, dz)
+    east, north = east * frame.east_radius, north * frame.north_radius
+    chord2 = dx * dx + dy * dy + dz * dz
+    drop = 0.5 * chord2 * frame.east_radius
+    arc_per_chord = 1.0 + chord2 * (1 / 24 + chord2 * (3 / 640))
+    return east, north, sqrt(east * east + north * north + drop * drop) * arc_per_chord
+
+
+@inline
+def length(vector: complex) -> float:
+    return sqrt(vector.real * vector.real + vector.imag * vector.imag)
+
+
+@inline
+def scaled(vector: complex, factor: float) -> complex:
+    return complex(vector.real * factor, vector.imag * factor)
+
+
+@inline
+def unit(vector: complex) -> complex:
+    """The vector's direction; north if it has none."""
+    size = length(vector)
+    return scaled(vector, 1.0 / size) if size > 0.0 else 1j
+
+
+@inline
+def seen_from(direction: complex, vector: complex) -> complex:
+    """A vector as ahead + i to port, for someone facing along a unit vector."""
+    return vector * complex(direction.real, -direction.imag)

@@ -1,0 +1,147 @@
+"""What a forecaster and an agent must provide, and what they are given. All values are SI; angles are degrees."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, ClassVar, Generic, NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .errors import RunError
+from .hashing import keys
+from .sensors.readings import Readings
+
+if TYPE_CHECKING:
+    from .forecasts.forecast import Outlook
+    from .land import Area
+
+__all__ = [
+    "Agent",
+    "BatchForecaster",
+    "Duration",
+    "Forecaster",
+    "Length",
+    "Order",
+    "Readings",
+    "Speed",
+    "Unit",
+    "View",
+]
+
+
+class Unit(NamedTuple):
+    """Marks an option as a quantity: users type it with any unit, and the plug-in gets it in this one."""
+
+    si: str
+
+
+Duration = Annotated[float, Unit("s")]
+Length = Annotated[float, Unit("m")]
+Speed = Annotated[float, Unit("m/s")]
+
+
+class Plugin:
+    """Its options are the arguments of its `__init__`. Each world has an instance of its own."""
+
+    name: ClassVar[str]
+    history: float = 0.0  # seconds of past readings that it wants
+    interval: float | None = None  # seconds between calls; None is every step
+
+    def reset(self, rng: np.random.Generator) -> None:
+        """Start a voyage. Draw any randomness from `rng`, so that the run replays from its seed."""
+
+
+class Forecaster(Plugin):
+    """Forecasts what each of a vessel's sensor sites will meet."""
+
+    needs: Sequence[str] = ("visibility",)
+    gives: Sequence[str] = ("visibility",)
+    leads: Sequence[float] = (900.0, 1800.0, 3600.0, 10800.0)
+    quantiles: Sequence[float] = ()
+
+    def predict(self, readings: Readings) -> Mapping[str, ArrayLike] | None:
+        """For each variable of `gives`, an array of (sites, leads), or of (sites, leads, quantiles).
+
+        `readings` holds only the sites with a latest value of everything in `needs`. None issues no forecast.
+        """
+        raise NotImplementedError("a forecaster must define predict(self, readings)")
+
+
+class BatchForecaster(Forecaster):
+    """A forecaster without state that serves many worlds in one call.
+
+    Its arrays have a first axis of worlds and hold every site. It may return NaN for a site that lacks
+    something it needs.
+    """
+
+
+class Order(NamedTuple):
+    """It stands until the next one. With neither `course` nor `heading` the ship holds its route."""
+
+    speed: float | None = None  # through the water; None is the route's
+    course: float | None = None  # over the ground, held against the current
+    heading: float | None = None  # where the bow points
+
+
+@dataclass(frozen=True, slots=True)
+class View:
+    """What an agent knows."""
+
+    time: float  # seconds from the start
+    lat: float
+    lon: float
+    heading: float
+    speed: float
+    route_speed: float  # ordered for this leg
+    fuel: float  # burnt so far
+    underway: bool
+    waypoint: int  # the one ahead
+    waypoint_bearing: float
+    waypoint_distance: float
+    route_lat: NDArray[np.float64]
+    route_lon: NDArray[np.float64]
+    readings: Readings
+    forecast: Outlook
+    land: Area
+    zones: Mapping[str, Area]
+
+
+class Agent(Plugin):
+    """Gives a vessel its orders."""
+
+    def act(self, view: View) -> Order:
+        return Order()
+
+
+Made = TypeVar("Made", bound=Plugin, covariant=True)
+
+
+@dataclass(frozen=True)
+class Choice(Generic[Made]):
+    """A plug-in with its options."""
+
+    label: str
+    make: Callable[[], Made]
+    example: Made  # an instance from which to read what it declares
+
+    @contextmanager
+    def blamed(self, seed: int, time: float) -> Iterator[None]:
+        """Turn whatever goes wrong into an error that says how to repeat it."""
+        try:
+            yield
+        except Exception as error:
+            role = "agent" if isinstance(self.example, Agent) else "forecaster"
+            cause = str(error) if isinstance(error, RunError) else f"{type(error).__name__}: {error}"
+            raise RunError(
+                f"The {role} {self.label!r} failed on seed {seed} at {time:g} s: {cause}"
+            ) from error
+
+    def started(self, instance: Made | None, seed: int) -> Made:  # pyright: ignore[reportGeneralTypeIssues]
+        """The instance, or a new one, reset for a world."""
+        with self.blamed(seed, 0):
+            instance = self.make() if instance is None else instance
+            instance.reset(np.random.default_rng(keys(np.array([seed], np.uint64), f"plug-in {self.label}")))
+        return instance

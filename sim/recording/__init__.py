@@ -1,0 +1,1 @@
+"""Recording one world as it runs, and turning the record into tables."""

@@ -1,0 +1,36 @@
+"""Record types: the layout of the arrays that kernels work on."""
+
+from typing import Any
+
+import numpy as np
+
+# One value in each of the 16 lanes of a kernel.
+SINGLES = ("f4", 16)
+INTEGERS = ("i4", 16)
+
+VECTOR = ("f8", 3)
+
+# A horizontal vector is the complex number east + i north, so turning it is a multiplication.
+HORIZONTAL = "c16"
+
+
+def record(**fields: Any) -> np.dtype:
+    return np.dtype(list(fields.items()), align=True)
+
+
+def fill(rows: np.ndarray, **values: Any) -> None:
+    """Set several fields of a record array."""
+    for name, value in values.items():
+        rows[name] = value
+
+
+def toward(bearing: Any) -> Any:
+    """The horizontal unit vector of a bearing in degrees."""
+    angle = np.radians(bearing)
+    return np.sin(angle) + 1j * np.cos(angle)
+
+
+def bearing_of(vector: Any) -> Any:
+    """The bearing of a horizontal vector, from 0 up to but not including 360."""
+    # The remainder of a tiny negative angle rounds up to 360.
+    return np.degrees(np.arctan2(np.real(vector), np.imag(vector))) % 360 % 360

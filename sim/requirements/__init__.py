@@ -1,0 +1,1 @@
+"""Requirements, judged on the truth along each track."""

@@ -1,0 +1,31 @@
+"""The records that describe requirements, and hold how each has fared."""
+
+from ..records import record
+
+# `signal` against threshold + factor × `other`. A condition is a range of these: alternatives, each a run of
+# comparisons that must all hold.
+COMPARISON = record(
+    signal="i4",
+    other="i4",
+    factor="f4",
+    threshold="f4",
+    sign="f4",  # 1 if the signal must lie above
+    strict="?",
+    ends_alternative="?",
+)
+
+CHECK = record(
+    always="?",  # or else eventually
+    on_flags="?",  # its margin is a time, since a flag has no size
+    awaits_arrival="?",
+    condition=("i4", 2),
+    when=("i4", 2),  # an empty range always holds
+    grace="f8",
+    within="f8",
+    margin="f8",  # the least so far, or for `eventually` the greatest; infinite until exercised
+    margin_at="f8",
+    when_since="f8",  # inf while `when` does not hold
+    met_at="f8",
+    violating="?",
+    violated_for="f8",
+)

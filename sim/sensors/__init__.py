@@ -1,0 +1,1 @@
+"""Sensor sites, drones, and the readings that they deliver."""

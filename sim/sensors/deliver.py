@@ -1,0 +1,65 @@
+"""The deliver phase: hand over the readings whose latency has passed, and let a waiting ship go on them."""
+
+import math
+
+from .. import signals as signal
+from ..clock import INSTANT
+from ..events import DEPARTED
+from ..jit import Record, Table, inline, kernel
+from ..lanes import lane, load, single, store, where
+from ..logs import Log, note
+from ..requirements.margins import margin_of
+from ..vessels.tables import PENDING, UNDERWAY, WAITING
+from ..weather.sampling import RAIN, VISIBILITY, WAVE_HEIGHT, WIND_SPEED
+from .tables import DRONE, STALE_INTERVALS, STALE_SECONDS
+
+
+@inline
+def _receive(site: Record, readings: Table, now: float) -> None:
+    latest, numbers = load(site.latest), load(site.latest_number)
+    while site.delivered < site.measured and site.delivered * site.interval + site.latency <= now + INSTANT:
+        reading = readings[site.delivered & (len(readings) - 1)]
+        values = load(reading.values)
+        valid = values == values
+        latest, numbers = where(valid, values, latest), where(valid, site.delivered, numbers)
+        for axis in range(3):
+            site.latest_position[axis] = reading.position[axis]
+        site.delivered += 1
+    behind = single((site.delivered - 1) - numbers)
+    # An older value of a drone's was read somewhere else, so it is out of date at once.
+    kept_for = 0.0 if site.kind == DRONE else max(STALE_INTERVALS * site.interval, STALE_SECONDS)
+    store(site.latest, where(behind * site.interval > kept_for, math.nan, latest))
+    store(site.latest_number, numbers)
+
+
+@inline
+def _may_depart(ship: Record, site: Record, comparisons: Table, signals: Table) -> bool:
+    store(signals[signal.VISIBILITY], site.latest[VISIBILITY])
+    store(signals[signal.WIND], site.latest[WIND_SPEED])
+    store(signals[signal.WAVE_HEIGHT], site.latest[WAVE_HEIGHT])
+    store(signals[signal.RAIN], site.latest[RAIN])
+    return lane(margin_of(comparisons, ship.departure, signals), 0) >= 0.0
+
+
+@kernel
+def deliver(
+    clocks: Table,
+    ships: Table,
+    sites: Table,
+    readings: Table,
+    comparisons: Table,
+    signals: Table,
+    events: Log,
+) -> None:
+    for world in range(len(clocks)):
+        clock = clocks[world]
+        if not clock.ticking:
+            continue
+        for index in range(sites.shape[1]):
+            _receive(sites[world, index], readings[world, index], clock.now)
+        for vessel in range(ships.shape[1]):
+            ship = ships[world, vessel]
+            waiting = ship.status == WAITING and ship.outcome == PENDING and clock.now >= 0.0
+            if waiting and _may_depart(ship, sites[world, ship.sites[0]], comparisons[world], signals):
+                ship.status, ship.departed_at = UNDERWAY, clock.now
+                note(events, clock.now, vessel, DEPARTED, 0)

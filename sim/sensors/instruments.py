@@ -1,0 +1,85 @@
+"""From the truth to a reading. The lanes here are the variables of one reading."""
+
+import math
+
+from ..jit import Record, Table, inline, routine
+from ..lane_math import gaussian, mix, random_bits, smoothstep, uniform, wrap_degrees
+from ..lanes import (
+    Lanes,
+    floor,
+    integer,
+    lane,
+    lane_numbers,
+    load,
+    maximum,
+    minimum,
+    rint,
+    single,
+    sqrt,
+    store,
+    where,
+)
+from ..variables import SENSED
+from ..weather.sampling import AIR_TEMPERATURE, CLOUD, DEW_POINT, VISIBILITY, WIND_FROM
+from .tables import BIASED, DEAD, STUCK
+
+# Each use of chance has its own 16 streams.
+_NOISE, _DRIFT, _DROPOUT, _STICKING = 0, 16, 32, 48
+
+_SENSED_COUNT = len(SENSED)
+
+
+@inline
+def _chance(site: Record, counter: Lanes, use: int) -> Lanes:
+    return uniform(random_bits(site.key, counter, lane_numbers() + use))
+
+
+@inline
+def _wander(site: Record, cells: Lanes) -> Lanes:
+    """A smooth random function of time with unit variance."""
+    cell = floor(cells)
+    weight = smoothstep(cells - cell)
+    blend = mix(_chance(site, integer(cell), _DRIFT), _chance(site, integer(cell) + 1, _DRIFT), weight)
+    return (blend - 0.5) * sqrt(12.0 / (1.0 - 2.0 * weight * (1.0 - weight)))
+
+
+@routine
+def read_instruments(site: Record, index: int, instruments: Record, faults: Table, truth: Lanes) -> Lanes:
+    """The site's next reading."""
+    number, variable = site.measured, lane_numbers()
+    time = number * site.interval
+    noise = gaussian(random_bits(site.key, number, variable + _NOISE))
+    drift = _wander(site, time * load(instruments.drift_rate))
+    value = truth + noise * (load(instruments.noise) + truth * load(instruments.relative_noise))
+    value += drift * (load(instruments.drift) + truth * load(instruments.relative_drift))
+    # Hygrometers read relative humidity, which stops at 100%.
+    value = where(variable == DEW_POINT, minimum(value, lane(value, AIR_TEMPERATURE)), value)
+
+    stuck, dead = variable < 0, variable >= _SENSED_COUNT
+    for fault in faults:
+        if fault.site == index and fault.start <= time < fault.end:
+            hit = (variable == fault.variable) | (fault.variable < 0)
+            stuck |= hit & (fault.kind == STUCK)
+            dead |= hit & (fault.kind == DEAD)
+            value = where(
+                hit & (fault.kind == BIASED), value + fault.bias + truth * fault.relative_bias, value
+            )
+    if instruments.can_fail:
+        dead |= _chance(site, number, _DROPOUT) < load(instruments.dropout)
+        sticks = _chance(site, number, _STICKING) < load(instruments.stick_rate) * site.interval
+        readings = integer(maximum(rint(load(instruments.stick_time) / site.interval), 1.0))
+        store(site.stuck_until, where(sticks, readings + number, load(site.stuck_until)))
+        stuck |= load(site.stuck_until) > number
+
+    step = load(instruments.rounding)
+    steps = rint(value / step)
+    value = where(step == 0.0, value, where(step < 1.0, steps / (1.0 / step), steps * step))
+    value = where(variable == WIND_FROM, wrap_degrees(value), value)
+    value = maximum(value, where(variable == VISIBILITY, maximum(step, 1.0), single(0.0)))
+    value = minimum(
+        value, where(variable == CLOUD, minimum(load(instruments.cap), 1.0), load(instruments.cap))
+    )
+    held = load(site.last_output)
+    value = where(stuck & (held == held) & (value == value), held, value)
+    store(site.last_output, where(value == value, value, held))
+    return where(dead, math.nan, value)

@@ -1,0 +1,1 @@
+"""How ships steer, move, burn fuel, run aground and meet."""

@@ -1,0 +1,140 @@
+"""The helm: from a ship's orders and its route to the heading and speed that it should have."""
+
+import math
+from typing import NamedTuple
+
+from ..geodesy import Frame, components, displace, length, offset_to, scaled, seen_from, unit
+from ..jit import Record, Table, inline, routine
+from ..land.distance import signed_distance
+from ..land.outline import Outline
+from .power import attainable_speed, stopping_distance
+from .tables import ECCENTRICITY, HOLD_HEADING, HOLD_ROUTE
+
+# Within this many metres of its leg a ship needs only one helm order a tick.
+_ON_TRACK = 3.0
+
+_ZONE_PROBE = 5.0
+
+
+class Leg(NamedTuple):
+    """The leg ahead, in the plane of a frame."""
+
+    direction: complex
+    end: complex  # the waypoint, or on a long leg a point far along it
+
+
+@inline
+def offset_of(frame: Frame, waypoint: Record) -> complex:
+    return offset_to(frame, waypoint.position[0], waypoint.position[1], waypoint.position[2])
+
+
+@routine
+def leg_to(frame: Frame, waypoint: Record) -> Leg:
+    if waypoint.rhumb != 0j:
+        # A rhumb line is straight on the Mercator chart.
+        x, y = waypoint.position[0], waypoint.position[1]
+        east = math.atan2(frame.x * y - frame.y * x, frame.x * x + frame.y * y)
+        isometric = math.asinh(frame.z / frame.north_z) - ECCENTRICITY * math.atanh(ECCENTRICITY * frame.z)
+        chart = complex(east, waypoint.isometric_latitude - isometric)
+        return Leg(waypoint.rhumb, scaled(chart, frame.east_radius * frame.north_z))
+    pole = waypoint.pole
+    east, north = components(frame, pole[0], pole[1], pole[2])
+    to_port = complex(east / frame.east_radius, north / frame.north_radius)
+    scale = 1.0 / max(length(to_port), 1e-30)
+    direction = complex(to_port.imag * scale, -to_port.real * scale)
+    abeam = -(pole[0] * frame.x + pole[1] * frame.y + pole[2] * frame.z) * scale
+    return Leg(direction, direction * complex(seen_from(direction, offset_of(frame, waypoint)).real, abeam))
+
+
+@inline
+def has_passed(ship: Record, waypoint: Record, leg: Leg, here: complex, run: float) -> bool:
+    """Whether an inner waypoint is reached or left abeam. `run` is how far the ship goes between looks."""
+    to_go = seen_from(leg.direction, leg.end - here)
+    if ship.steering == HOLD_ROUTE:
+        abeam = to_go.real <= waypoint.wheel_over * ship.turning_radius + 0.5 * run
+        return abeam and (
+            not ship.strict or abs(to_go.imag) <= ship.arrival_radius + 2.0 * ship.turning_radius
+        )
+    return length(to_go) <= max(ship.arrival_radius, 0.5 * run) or (to_go.real <= 0.0 and not ship.strict)
+
+
+@inline
+def needs_attention(ship: Record, leg: Leg, here: complex, run: float) -> bool:
+    """Whether one helm order will not do for a run of this length."""
+    to_go = seen_from(leg.direction, leg.end - here)
+    if to_go.real <= run + max(2.0 * ship.turning_radius, ship.arrival_radius):
+        return True
+    return ship.steering == HOLD_ROUTE and abs(to_go.imag) > _ON_TRACK
+
+
+@inline
+def _course_along(ship: Record, leg: Leg, here: complex, heading: complex, run: float) -> complex:
+    """Over the ground: toward a point some way up the leg, or back toward a waypoint that was missed."""
+    to_go = seen_from(leg.direction, leg.end - here)
+    if to_go.real > 0.0:
+        ahead = min(max(1.5 * ship.turning_radius, run), to_go.real)
+        return leg.direction * unit(complex(ahead, to_go.imag))
+    target = seen_from(heading, leg.end - here)
+    inside_turning_circle = length(target) ** 2 < 2.2 * ship.turning_radius * abs(target.imag)
+    return heading if inside_turning_circle else unit(leg.end - here)
+
+
+@inline
+def _stem_current(course: complex, current: complex, speed: float) -> complex:
+    """The heading that makes good a course, or that loses least to a current too strong for it."""
+    if speed <= 0.0 or current == 0j:
+        return course
+    sideways = min(max(seen_from(course, current).imag / speed, -1.0), 1.0)
+    return course * complex(math.sqrt(1.0 - sideways * sideways), -sideways)
+
+
+@routine
+def steer(
+    ship: Record, leg: Leg, here: complex, heading: complex, speed: float, run: float
+) -> tuple[complex, float]:
+    """The heading and speed to make for, to be held for a run of this length."""
+    course = (
+        _course_along(ship, leg, here, heading, run)
+        if ship.steering == HOLD_ROUTE
+        else ship.ordered_direction
+    )
+    speed = attainable_speed(ship, speed, course)
+    return course if ship.steering == HOLD_HEADING else _stem_current(course, ship.current, speed), speed
+
+
+@inline
+def _zone_distance(zones: Outline, zone: int, frame: Frame, place: complex) -> float:
+    x, y, z = displace(frame, place.real, place.imag)
+    return signed_distance(zones, zone, x, y, z, math.inf)
+
+
+@inline
+def braking_room(ship: Record) -> float:
+    """A speed limit farther off than this can be ignored."""
+    return stopping_distance(ship, ship.top_speed) + ship.turning_radius + 60.0 * ship.top_speed
+
+
+@routine
+def speed_allowed(
+    ship: Record, frame: Frame, here: complex, run: float, waypoints: Table, limits: Table, zones: Outline
+) -> tuple[float, float]:
+    """The highest speed from which the ship can slow for each limit along its route, and the nearest's distance."""
+    allowed = nearest = math.inf
+    for zone in range(len(limits)):
+        limit = limits[zone].speed_limit
+        place, ahead, travelled = here, ship.leg, 0.0
+        while not math.isnan(limit) and travelled <= braking_room(ship) and ahead <= ship.last_waypoint:
+            clearance = _zone_distance(zones, zone, frame, place)
+            if travelled == 0.0:
+                nearest = min(nearest, clearance)
+            if clearance <= 0.0:
+                # The helm acts once a run, and a turn cuts the corner.
+                room = max(travelled - 2.0 * run - ship.turning_radius, 0.0)
+                allowed = min(allowed, math.sqrt(limit * limit + 2.0 * ship.deceleration * room))
+                break
+            gap = offset_of(frame, waypoints[ahead]) - place
+            stride = max(clearance, _ZONE_PROBE)
+            if stride >= length(gap):
+                stride, ahead = length(gap), ahead + 1
+            place, travelled = place + scaled(unit(gap), stride), travelled + stride
+    return allowed, nearest

@@ -1,0 +1,208 @@
+"""The first part of the move phase: advance each clock, and lay each ship's track over the tick."""
+
+import math
+
+from ..events import WAYPOINT_PASSED
+from ..geodesy import Frame, displace, length, scaled, seen_from
+from ..jit import Record, Table, inline, kernel, routine
+from ..land.distance import signed_distance
+from ..land.outline import Outline
+from ..lane_math import clip, hypot, running_sum
+from ..lanes import LAST, WIDTH, load, shifted, store
+from ..logs import Log, note
+from ..signals import LAND_HORIZON
+from .helm import braking_room, has_passed, leg_to, needs_attention, offset_of, speed_allowed, steer
+from .power import burn_fuel
+from .tables import (
+    ARRIVED,
+    CANCELLED,
+    FIXED,
+    GROUNDED,
+    HOLD_ROUTE,
+    ON_STATION,
+    PENDING,
+    TIMEOUT,
+    UNDERWAY,
+    WAITING,
+)
+from .track import end_voyage, frame_of, place_at
+
+# A slow ship turns as if it made this speed, with its thrusters.
+_PIVOT_SPEED = 1.0
+
+# Land narrower than this could be stepped over.
+_SHORTEST_STRIDE = 0.5
+
+
+@inline
+def _turn(heading: complex, wanted: complex, angle: float) -> tuple[complex, complex]:
+    """The heading after turning by at most an angle, and the mean heading meanwhile."""
+    half = min(0.5 * angle * (1.0 + angle * angle * (1 / 12)), 1.0)  # its tangent, up to a quarter turn
+    rotation = scaled(complex(1.0 - half * half, 2.0 * half), 1.0 / (1.0 + half * half))
+    needed = seen_from(heading, wanted)
+    if needed.real >= rotation.real:
+        after, share = wanted, length(wanted - heading) / max(length(rotation - 1.0), 1e-30)
+    else:
+        after, share = heading * (rotation if needed.imag > 0.0 else rotation.conjugate()), 1.0
+    swing = after - heading
+    chord_per_mean = 1.0 + (swing.real * swing.real + swing.imag * swing.imag) * (1 / 12)
+    return after, scaled(heading + after, 0.5 * chord_per_mean * share) + scaled(after, 1.0 - share)
+
+
+@inline
+def circle_entry(start: complex, move: complex, radius: float) -> float:
+    """The share of a straight move at which it first comes within a radius of the origin; inf if it does not."""
+    beyond = start.real * start.real + start.imag * start.imag - radius * radius
+    if beyond <= 0.0:
+        return 0.0
+    closing = -(start.real * move.real + start.imag * move.imag)
+    square = closing * closing - beyond * (move.real * move.real + move.imag * move.imag)
+    share = beyond / (closing + math.sqrt(square)) if closing > 0.0 and square >= 0.0 else math.inf
+    return share if share <= 1.0 else math.inf
+
+
+@inline
+def _hold_still(ship: Record, track: Record) -> None:
+    store(track.east, 0.0)
+    store(track.north, 0.0)
+    store(track.heading_east, ship.heading.real)
+    store(track.heading_north, ship.heading.imag)
+    store(track.speed, ship.speed if ship.outcome == PENDING else 0.0)
+    store(track.distance, 0.0)
+    store(track.fuel, 0.0)
+
+
+@routine
+def _lay_track(
+    ship: Record,
+    track: Record,
+    frame: Frame,
+    waypoints: Table,
+    limits: Table,
+    zones: Outline,
+    events: Log,
+    vessel: int,
+) -> None:
+    """Steer and integrate over the tick's 15 intervals. Before the start, only take up heading and speed."""
+    started = track.end > 0.0
+    tick = track.end - track.start if started else 0.0
+    interval = tick * (1 / LAST)
+    farthest = (ship.top_speed + abs(ship.current.real) + abs(ship.current.imag)) * tick
+    goal = offset_of(frame, waypoints[ship.last_waypoint])
+    near_goal = length(goal) <= farthest + ship.arrival_radius
+    near_limit = len(limits) > 0 and ship.zone_clearance <= farthest + braking_room(ship)
+    leg = leg_to(frame, waypoints[ship.leg])
+    attentive = near_limit or needs_attention(ship, leg, 0j, farthest)
+
+    here, heading, speed = 0j, ship.heading, ship.speed
+    wanted_heading, wanted_speed = heading, speed
+    for knot in range(1, WIDTH):
+        if knot == 1 or attentive:
+            run = speed * interval
+            while ship.leg < ship.last_waypoint and has_passed(ship, waypoints[ship.leg], leg, here, run):
+                time = max(track.start + (knot - 1) * interval, 0.0)
+                note(events, time, vessel, WAYPOINT_PASSED, ship.leg - ship.first_waypoint)
+                ship.leg += 1
+                leg = leg_to(frame, waypoints[ship.leg])
+            wanted_speed = waypoints[ship.leg].speed if math.isnan(ship.ordered_speed) else ship.ordered_speed
+            if near_limit and ship.steering == HOLD_ROUTE:
+                allowed, nearest = speed_allowed(ship, frame, here, run, waypoints, limits, zones)
+                wanted_speed, ship.zone_clearance = min(wanted_speed, allowed), nearest
+            held_for = 2.0 * run if attentive else farthest
+            wanted_heading, wanted_speed = steer(ship, leg, here, heading, wanted_speed, held_for)
+            if not started:
+                ship.heading, ship.speed = wanted_heading, wanted_speed if ship.status == UNDERWAY else 0.0
+                return
+
+        before, mean_heading = speed, heading
+        speed = clip(wanted_speed, speed - ship.deceleration * interval, speed + ship.acceleration * interval)
+        through_water = 0.5 * (before + speed) * interval
+        if heading != wanted_heading:
+            angle = max(through_water, _PIVOT_SPEED * interval) / ship.turning_radius
+            heading, mean_heading = _turn(heading, wanted_heading, angle)
+        move = scaled(mean_heading, through_water) + scaled(ship.current, interval)
+        if near_goal and track.outcome == PENDING:
+            may_cut_short = ship.steering != HOLD_ROUTE and not ship.strict
+            if may_cut_short or waypoints[ship.leg].remaining <= ship.arrival_radius:
+                share = circle_entry(here - goal, move, ship.arrival_radius)
+                end_voyage(track, track.start + (knot - 1 + share) * interval, ARRIVED)
+        here += move
+        track.east[knot], track.north[knot], track.speed[knot] = here.real, here.imag, speed
+        track.heading_east[knot], track.heading_north[knot] = heading.real, heading.imag
+
+    east, north = load(track.east), load(track.north)
+    store(track.distance, running_sum(hypot(east - shifted(east, 1), north - shifted(north, 1))))
+    burn_fuel(ship, track, interval)
+    ship.zone_clearance -= track.distance[LAST]
+
+
+@routine
+def _run_aground(ship: Record, track: Record, frame: Frame, land: Outline) -> None:
+    """Stride along the track by the distance to land, so that no island can fall between two looks."""
+    for knot in range(LAST):
+        stretch, done = track.distance[knot + 1] - track.distance[knot], 0.0
+        while ship.land_clearance < stretch - done:
+            done += ship.land_clearance
+            along = knot + done / stretch
+            place = place_at(track, along)
+            x, y, z = displace(frame, place.real, place.imag)
+            clearance = signed_distance(land, 0, x, y, z, LAND_HORIZON)
+            if clearance <= 0.0:
+                end_voyage(track, track.start + along / track.knot_rate, GROUNDED)
+                return
+            ship.land_clearance = max(0.999 * clearance, _SHORTEST_STRIDE)
+        ship.land_clearance -= stretch - done
+
+
+@inline
+def _advance(clock: Record) -> None:
+    clock.ticking = not (clock.paused or clock.over)
+    if clock.ticking:
+        clock.previous = clock.now
+        clock.now = min((clock.ticks + clock.reach) * clock.tick, clock.duration)
+        clock.ticks += int(clock.reach)
+        clock.reach = 1.0
+
+
+@kernel
+def sail(
+    clocks: Table,
+    ships: Table,
+    tracks: Table,
+    waypoints: Table,
+    limits: Table,
+    zones: Outline,
+    land: Outline,
+    events: Log,
+) -> None:
+    for world in range(len(clocks)):
+        clock = clocks[world]
+        _advance(clock)
+        if not clock.ticking:
+            continue
+        tick = clock.now - clock.previous
+        for vessel in range(ships.shape[1]):
+            ship, track = ships[world, vessel], tracks[world, vessel]
+            for axis in range(3):
+                track.origin[axis] = ship.position[axis]
+            track.start, track.end, track.until = clock.previous, clock.now, clock.now
+            track.knot_rate, track.outcome = LAST / tick if tick > 0.0 else 0.0, PENDING
+            _hold_still(ship, track)
+            if ship.outcome != PENDING:
+                continue
+            if ship.status == UNDERWAY or (ship.status == WAITING and clock.now <= 0.0):
+                frame = frame_of(ship.position)
+                _lay_track(ship, track, frame, waypoints[world], limits[world], zones, events, vessel)
+                if clock.now <= 0.0:
+                    _hold_still(ship, track)
+                elif ship.land_clearance >= track.distance[LAST]:
+                    ship.land_clearance -= track.distance[LAST]
+                else:
+                    _run_aground(ship, track, frame, land)
+            elif ship.status == WAITING:
+                burn_fuel(ship, track, tick * (1 / LAST))
+                if clock.now > ship.longest_wait:
+                    end_voyage(track, ship.longest_wait, CANCELLED)
+            if clock.now >= clock.duration and track.outcome == PENDING:
+                at_sea = TIMEOUT if ship.status == UNDERWAY else CANCELLED
+                track.outcome = ON_STATION if ship.status == FIXED else at_sea

@@ -1,0 +1,31 @@
+"""What each voyage came to, for any number of worlds."""
+
+import numpy as np
+
+from ..earth import MEAN_RADIUS
+from ..world import Worlds
+from .tables import OUTCOMES
+
+
+def time_to_go(worlds: Worlds, vessel: int) -> np.ndarray:
+    """About how long the rest of the route would take at the ordered speed, in each world."""
+    ships = worlds.ships[:, vessel]
+    ahead = worlds.waypoints[np.arange(len(ships)), ships["leg"]]
+    chord = np.linalg.norm(ahead["position"] - ships["position"], axis=-1)
+    distance = 2 * MEAN_RADIUS * np.arcsin(np.minimum(chord / 2, 1)) + ahead["remaining"]
+    return np.maximum(distance - ships["arrival_radius"], 0) / ahead["speed"]
+
+
+def voyage_figures(ships: np.ndarray) -> dict[str, np.ndarray]:
+    """The summary of SHIP rows. A figure that does not apply is not finite."""
+    return {
+        "outcome": np.array(OUTCOMES)[ships["outcome"]],
+        "elapsed_s": ships["ended_at"],
+        "delay_s": np.minimum(ships["departed_at"], ships["ended_at"]),
+        "distance_m": ships["distance"],
+        "fuel_kg": ships["fuel"],
+        "co2_kg": ships["fuel"] * ships["co2_per_fuel"],
+        "min_visibility_m": ships["min_visibility"],
+        "max_wind_ms": ships["max_wind"],
+        "closest_approach_m": ships["closest_approach"],
+    }

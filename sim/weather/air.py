@@ -1,0 +1,87 @@
+"""Temperature, humidity, pressure and cloud. They run ahead of each system, so they are its precursors."""
+
+from typing import NamedTuple
+
+from ..geodesy import Places, components, frame_at
+from ..jit import Record, Table, routine
+from ..lane_math import atan2_degrees, clip, exp, hypot, mix
+from ..lanes import Lanes, greatest, least, maximum, minimum, single, sqrt
+from .conditions import believed_places
+from .noise import variation
+from .replay import is_replayed, replayed
+from .sun import sun_direction
+from .systems import attenuation, first_alive, next_alive, strength, to_centre
+from .tables import AIR_TEMPERATURE, CLOUD, DEW_POINT, PRESSURE, SEA_TEMPERATURE, Replay
+
+_LEAD = 20 * 60.0
+
+# Standard deviations at a variability of 1.
+_AIR_SD, _SEA_SD, _PRESSURE_SD, _CLOUD_SD, _LOG_SPREAD_SD = 0.8, 0.3, 200.0, 0.15, 0.2
+
+_SOLAR_WARMING = 1.0  # kelvin with the sun overhead
+_STORM_COOLING = 3.0
+_STORM_MOISTENING = 0.8  # share of the dew-point spread that a storm closes
+_FOG_SEA_DEFICIT = 2.0
+# Cyclostrophic balance: a fall of about 2.1 V² pascals drives a wind of V.
+_LEAST_PRESSURE_FALL, _PRESSURE_FALL_PER_WIND2 = 100.0, 2.1
+
+
+class Air(NamedTuple):
+    air_temperature: Lanes
+    dew_point: Lanes
+    sea_temperature: Lanes
+    pressure: Lanes
+    cloud: Lanes
+    solar_elevation: Lanes
+    missing: Lanes
+
+
+@routine
+def air_at(sky: Record, systems: Table, replay: Replay, at: Places, clarity: Lanes, missing: Lanes) -> Air:
+    """`clarity` and `missing` are those of the conditions at the same places."""
+    frame = frame_at(single(at.x), single(at.y), single(at.z))
+    source, _ = believed_places(sky, at)
+    sun_x, sun_y, sun_z = sun_direction(at.time + sky.start)
+    sun_up = sun_x * frame.x + sun_y * frame.y + sun_z * frame.z
+    sun_east, sun_north = components(frame, sun_x, sun_y, sun_z)
+
+    warmth, sea_warmth, weight, cover = variation(~sky.key, sky.start, source)
+    air = sky.air_temperature + warmth * (sky.variability * _AIR_SD) + sun_up * _SOLAR_WARMING
+    air, missing = replayed(sky, replay, AIR_TEMPERATURE, source, air, missing)
+    spread = sky.dew_point_spread * exp(clarity * (sky.variability * _LOG_SPREAD_SD))
+    if is_replayed(sky, DEW_POINT):
+        dew_point, missing = replayed(sky, replay, DEW_POINT, source, air - spread, missing)
+        if is_replayed(sky, AIR_TEMPERATURE):
+            spread = maximum(air - dew_point, 0.0)
+        else:
+            air = dew_point + spread
+    sea = sky.air_temperature + sky.sea_minus_air + sea_warmth * (sky.variability * _SEA_SD)
+    sea, missing = replayed(sky, replay, SEA_TEMPERATURE, source, sea, missing)
+    pressure = sky.pressure + weight * (sky.variability * _PRESSURE_SD)
+    pressure, missing = replayed(sky, replay, PRESSURE, source, pressure, missing)
+    cloud = sky.cloud + cover * (sky.variability * _CLOUD_SD)
+    cloud, missing = replayed(sky, replay, CLOUD, source, cloud, missing)
+
+    clear_of_storms = clear_of_fog = single(1.0)
+    ahead = Places(at.time + _LEAD, at.x, at.y, at.z)
+    earliest, latest = least(at.time), greatest(ahead.time)
+    first = first_alive(sky, systems, earliest)
+    row = next_alive(sky, systems, -1, first, earliest, latest)
+    while row >= 0:
+        system = systems[row]
+        # The square root doubles the reach.
+        now = strength(system, at.time) * sqrt(attenuation(system, to_centre(system, at, frame)[2]))
+        coming = strength(system, ahead.time) * sqrt(attenuation(system, to_centre(system, ahead, frame)[2]))
+        if system.is_fog:
+            clear_of_fog *= 1.0 - maximum(now, coming)
+        else:
+            clear_of_storms *= 1.0 - maximum(now, coming)
+            pressure -= coming * (_LEAST_PRESSURE_FALL + _PRESSURE_FALL_PER_WIND2 * system.peak_wind**2)
+        row = next_alive(sky, systems, row, first, earliest, latest)
+
+    air -= (1.0 - clear_of_storms) * _STORM_COOLING
+    spread *= mix(1.0 - _STORM_MOISTENING, 1.0, clear_of_storms) * clear_of_fog * clear_of_fog
+    sea = mix(minimum(sea, air - _FOG_SEA_DEFICIT), sea, clear_of_fog)
+    cloud = 1.0 - (1.0 - clip(cloud, 0.0, 1.0)) * clear_of_storms * clear_of_fog
+    elevation = atan2_degrees(sun_up, hypot(sun_east, sun_north))
+    return Air(air, air - spread, sea, pressure, cloud, elevation, missing)

@@ -1,0 +1,145 @@
+"""The weather that acts on a ship: visibility, wind, waves, current and rain."""
+
+import math
+from typing import NamedTuple
+
+from ..geodesy import Places, frame_at
+from ..jit import Record, Table, inline, routine
+from ..lane_math import exp, hypot, mix
+from ..lanes import Lanes, greatest, integer, least, maximum, minimum, single, sqrt, where
+from .noise import variation
+from .replay import is_replayed, replayed, replayed_vector
+from .sun import daylight
+from .systems import attenuation, first_alive, next_alive, strength, to_centre
+from .tables import CURRENT, DEVELOPED_SEA, RAIN, VISIBILITY, WAVE_DIRECTION, WAVE_HEIGHT, WIND, Replay
+
+# Standard deviations at a variability of 1.
+_LOG_VISIBILITY_SD = 0.12
+_WIND_SD, _WIND_SD_PER_SPEED = 0.5, 0.12
+_LOG_CURRENT_SD = 0.1
+
+# Friction turns a storm's wind 20° in toward its centre, and it dies away in the inner quarter of the core.
+_INFLOW, _SWIRL = math.sin(math.radians(20)), math.cos(math.radians(20))
+_EYE = 0.25
+
+# A forecast starts with the errors of this lead, and they level off over about this long.
+_ANALYSIS_LEAD, _SATURATION = 2 * 3600.0, 96 * 3600.0
+
+
+class Conditions(NamedTuple):
+    """Vectors point where the air, the waves and the water go."""
+
+    visibility: Lanes
+    wind_east: Lanes
+    wind_north: Lanes
+    wave_height: Lanes
+    wave_east: Lanes
+    wave_north: Lanes
+    current_east: Lanes
+    current_north: Lanes
+    rain: Lanes
+    clarity: Lanes  # the random part of visibility, in standard deviations
+    missing: Lanes  # a bit for each replayed quantity that has no data here
+
+
+@inline
+def believed_places(sky: Record, at: Places) -> tuple[Places, Lanes]:
+    """Where a forecast takes the background from, by mistake, and the lead that sets its errors."""
+    if not sky.is_forecast:
+        return at, single(0.0)
+    lead = maximum(at.time - sky.issued, 0.0) + _ANALYSIS_LEAD
+    lead /= 1.0 + lead * (1 / _SATURATION)
+    x, y, z = at.x + lead * sky.drift[0], at.y + lead * sky.drift[1], at.z + lead * sky.drift[2]
+    return Places(at.time + lead * sky.clock_error, x, y, z), single(lead)
+
+
+@routine
+def conditions_at(sky: Record, systems: Table, replay: Replay, at: Places) -> Conditions:
+    frame = frame_at(single(at.x), single(at.y), single(at.z))
+    source, lead = believed_places(sky, at)
+
+    # The background: generated, or replayed.
+    clear = single(sky.clear_visibility)
+    if not math.isnan(sky.night_visibility):
+        clear = mix(sky.night_visibility, clear, daylight(frame, at.time + sky.start))
+    wind_east, wind_north = single(sky.wind.real), single(sky.wind.imag)
+    current_east, current_north = single(sky.current.real), single(sky.current.imag)
+    clarity = rain = single(0.0)
+    if sky.variability > 0.0:
+        clarity, gust_east, gust_north, surge = variation(sky.key, sky.start, source)
+        clear *= exp(clarity * (sky.variability * _LOG_VISIBILITY_SD))
+        gustiness = sky.variability * (_WIND_SD + _WIND_SD_PER_SPEED * hypot(sky.wind.real, sky.wind.imag))
+        wind_east, wind_north = wind_east + gustiness * gust_east, wind_north + gustiness * gust_north
+        surge = exp(surge * (sky.variability * _LOG_CURRENT_SD))
+        current_east, current_north = current_east * surge, current_north * surge
+    missing = integer(0)
+    if is_replayed(sky, VISIBILITY):
+        extinction, missing = replayed(sky, replay, VISIBILITY, source, 1.0 / clear, missing)
+        clear = 1.0 / extinction
+    if is_replayed(sky, WIND):
+        wind_east, wind_north, missing = replayed_vector(
+            sky, replay, WIND, source, wind_east, wind_north, missing
+        )
+    if is_replayed(sky, CURRENT):
+        current_east, current_north, missing = replayed_vector(
+            sky, replay, CURRENT, source, current_east, current_north, missing
+        )
+    if sky.is_forecast:
+        clear *= exp(lead * sky.haze_error)
+        wind_east, wind_north = (
+            wind_east + lead * sky.wind_error.real,
+            wind_north + lead * sky.wind_error.imag,
+        )
+    breeze = hypot(wind_east, wind_north)
+    waves, missing = replayed(sky, replay, WAVE_HEIGHT, source, DEVELOPED_SEA * breeze * breeze, missing)
+    rain, missing = replayed(sky, replay, RAIN, source, rain, missing)
+
+    # The systems on top of it.
+    per_clear, per_breeze = 1.0 / clear, 1.0 / maximum(breeze, 1e-6)
+    added_extinction = storm_east = storm_north = single(0.0)
+    background_share, wave_energy = single(1.0), waves * waves
+    earliest, latest = least(at.time), greatest(at.time)
+    first = first_alive(sky, systems, earliest)
+    row = next_alive(sky, systems, -1, first, earliest, latest)
+    while row >= 0:
+        system = systems[row]
+        east, north, distance = to_centre(system, at, frame)
+        grown, reach = strength(system, at.time), attenuation(system, distance)
+        effect = grown * reach
+        dimmed = mix(clear, minimum(clear, system.core_visibility), effect)
+        added_extinction += 1.0 / dimmed - per_clear
+        rain += effect * effect * system.peak_rain
+        if system.peak_wind > 0.0:
+            # Wind and waves build faster than the visibility falls, and so give warning of it.
+            built = grown * (2.0 - grown)
+            blowing = built * reach
+            pull = blowing * system.peak_wind / maximum(hypot(east, north), _EYE * system.core_radius)
+            storm_east += pull * (east * _INFLOW + north * (system.spin * _SWIRL))
+            storm_north += pull * (north * _INFLOW - east * (system.spin * _SWIRL))
+            background_share *= 1.0 - blowing * minimum(per_breeze * system.peak_wind, 1.0)
+            wave_energy += built * blowing * (system.peak_waves * system.peak_waves)
+        row = next_alive(sky, systems, row, first, earliest, latest)
+
+    visibility = where(added_extinction > 0.0, minimum(1.0 / (per_clear + added_extinction), clear), clear)
+    wind_east, wind_north = (
+        wind_east * background_share + storm_east,
+        wind_north * background_share + storm_north,
+    )
+    wave_east, wave_north = wind_east, wind_north
+    if is_replayed(sky, WAVE_DIRECTION):
+        wave_east, wave_north, missing = replayed_vector(
+            sky, replay, WAVE_DIRECTION, source, wave_east, wave_north, missing
+        )
+    return Conditions(
+        visibility,
+        wind_east,
+        wind_north,
+        sqrt(wave_energy),
+        wave_east,
+        wave_north,
+        current_east,
+        current_north,
+        rain,
+        clarity,
+        missing,
+    )

@@ -1,0 +1,53 @@
+"""One world's weather, for Python callers."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ..earth import to_normal
+from ..errors import InputError, suggest
+from ..variables import INDEX, VARIABLES
+from .sampling import AIR_VARIABLES, new_block, tabulate_points
+from .tables import Replay
+
+_CHUNK = 1 << 16
+
+
+@dataclass(frozen=True)
+class Weather:
+    sky: np.ndarray  # one row
+    systems: np.ndarray
+    replay: Replay
+
+    def at(
+        self, time: ArrayLike, lat: ArrayLike, lon: ArrayLike, variables: Iterable[str] = VARIABLES
+    ) -> dict[str, NDArray[np.float32]]:
+        """Variables in SI at seconds from the start and positions in degrees, which broadcast together.
+
+        A replayed variable is NaN where the data has nothing.
+        """
+        return self.at_normals(time, to_normal(lat, lon), variables)[0]
+
+    def at_normals(
+        self, time: ArrayLike, normal: NDArray[np.float64], variables: Iterable[str]
+    ) -> tuple[dict[str, NDArray[np.float32]], NDArray[np.bool_]]:
+        """The same at normals, and where replayed data was missing."""
+        names = list(variables)
+        for name in names:
+            if name not in INDEX:
+                raise InputError(f"Unknown variable {name!r}. {suggest(name, INDEX)}")
+        coordinates = np.broadcast_arrays(np.asarray(time, float), *np.moveaxis(normal, -1, 0))
+        shape, points = coordinates[0].shape, np.stack(coordinates).reshape(4, -1)
+        if not np.isfinite(points).all():
+            raise InputError("Times and positions must be finite.")
+        rows, with_air = [*(INDEX[name] for name in names), -1], not AIR_VARIABLES.isdisjoint(names)
+        values = np.empty((len(rows), points.shape[1]), np.float32)
+        for first in range(0, points.shape[1], _CHUNK):
+            chunk = np.ascontiguousarray(points[:, first : first + _CHUNK])
+            table = np.empty((len(VARIABLES) + 1, chunk.shape[1]), np.float32)
+            tabulate_points(self.sky, self.systems, self.replay, chunk, with_air, new_block(), table)
+            values[:, first : first + _CHUNK] = table[rows]
+        *wanted, missing = values.reshape(len(rows), *shape)
+        return dict(zip(names, wanted, strict=True)), missing != 0

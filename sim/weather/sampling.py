@@ -1,0 +1,104 @@
+"""The weather as the variables that sensors, forecasts and tables use."""
+
+import math
+
+import numpy as np
+
+from ..geodesy import Places
+from ..jit import Record, Table, inline, kernel, routine
+from ..lane_math import atan2_degrees, hypot, wrap_degrees
+from ..lanes import WIDTH, Lanes, count, gather, integer, lane_numbers, load, minimum, store, where
+from ..variables import INDEX, VARIABLES
+from . import tables
+from .air import air_at
+from .conditions import conditions_at
+from .tables import Replay
+
+(
+    VISIBILITY,
+    WIND_SPEED,
+    WIND_FROM,
+    AIR_TEMPERATURE,
+    DEW_POINT,
+    SEA_TEMPERATURE,
+    PRESSURE,
+    RAIN,
+    CLOUD,
+    WAVE_HEIGHT,
+    WAVE_FROM,
+    CURRENT_SPEED,
+    CURRENT_TOWARD,
+    SOLAR_ELEVATION,
+) = INDEX.values()
+
+# These cost as much again as all the others, so they are computed only on request.
+AIR_VARIABLES = frozenset(
+    {"air_temperature", "dew_point", "sea_temperature", "pressure", "cloud", "solar_elevation"}
+)
+
+# The bit of the replayed quantity that each variable comes from.
+_SOURCE_BITS = tuple(
+    sum(1 << bit for bit, quantity in enumerate(tables.QUANTITIES) if name.startswith(quantity))
+    for name in VARIABLES
+)
+
+
+_WIND_BIT, _WAVE_BITS = 1 << tables.WIND, 1 << tables.WAVE_HEIGHT | 1 << tables.WAVE_DIRECTION
+
+
+def new_block() -> np.ndarray:
+    """Room for every variable (rows) at 16 places (columns)."""
+    return np.full((WIDTH, WIDTH), np.nan, np.float32)
+
+
+@inline
+def _bearing(east: Lanes, north: Lanes) -> Lanes:
+    return wrap_degrees(atan2_degrees(east, north))
+
+
+@routine
+def tabulate(sky: Record, systems: Table, replay: Replay, at: Places, with_air: bool, block: Table) -> Lanes:
+    """Fill a block. Off the data the truth is NaN and a forecast takes the nearest data; both are flagged."""
+    weather = conditions_at(sky, systems, replay, at)
+    store(block[VISIBILITY], weather.visibility)
+    store(block[WIND_SPEED], hypot(weather.wind_east, weather.wind_north))
+    store(block[WIND_FROM], _bearing(-weather.wind_east, -weather.wind_north))
+    store(block[RAIN], weather.rain)
+    store(block[WAVE_HEIGHT], weather.wave_height)
+    store(block[WAVE_FROM], _bearing(-weather.wave_east, -weather.wave_north))
+    store(block[CURRENT_SPEED], hypot(weather.current_east, weather.current_north))
+    store(block[CURRENT_TOWARD], _bearing(weather.current_east, weather.current_north))
+    missing = weather.missing
+    if with_air:
+        air = air_at(sky, systems, replay, at, weather.clarity, missing)
+        store(block[AIR_TEMPERATURE], air.air_temperature)
+        store(block[DEW_POINT], air.dew_point)
+        store(block[SEA_TEMPERATURE], air.sea_temperature)
+        store(block[PRESSURE], air.pressure)
+        store(block[CLOUD], air.cloud)
+        store(block[SOLAR_ELEVATION], air.solar_elevation)
+        missing = air.missing
+    if count(missing != 0) and not sky.is_forecast:
+        # Waves that are not replayed are raised by the wind.
+        windless = integer(missing & _WIND_BIT != 0)
+        missing |= windless * (_WAVE_BITS & ~sky.replayed)
+        for variable, bit in enumerate(_SOURCE_BITS):
+            store(block[variable], where(missing & bit != 0, math.nan, load(block[variable])))
+    return missing
+
+
+@kernel
+def tabulate_points(
+    skies: Table, systems: Table, replay: Replay, points: Table, with_air: bool, block: Table, out: Table
+) -> None:
+    """The weather of the first sky at `points` (rows time, x, y, z). The last row of `out` flags missing data."""
+    total = points.shape[1]
+    for first in range(0, total, WIDTH):
+        index = minimum(lane_numbers(), total - 1 - first if total - first < WIDTH else WIDTH)
+        time, x = gather(points[0, first:], index), gather(points[1, first:], index)
+        at = Places(time, x, gather(points[2, first:], index), gather(points[3, first:], index))
+        missing = tabulate(skies[0], systems, replay, at, with_air, block)
+        store(block[len(out) - 1], where(missing != 0, 1.0, 0.0))
+        for row in range(len(out)):
+            for column in range(min(WIDTH, total - first)):
+                out[row, first + column] = block[row, column]

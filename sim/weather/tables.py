@@ -1,0 +1,167 @@
+"""The records that describe a world's weather."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..earth import ECCENTRICITY_SQUARED, EQUATORIAL_RADIUS, GRAVITY, to_normal
+from ..records import HORIZONTAL, VECTOR, fill, record
+
+# Significant wave height per squared wind speed.
+DEVELOPED_SEA = 0.21 / GRAVITY
+
+# The background, on which systems are laid.
+SKY = record(
+    start="f8",  # Unix time of the world's time zero
+    key="i8",
+    variability="f8",
+    clear_visibility="f8",
+    night_visibility="f8",  # NaN: no dip
+    wind=HORIZONTAL,
+    current=HORIZONTAL,
+    air_temperature="f8",
+    dew_point_spread="f8",
+    sea_minus_air="f8",
+    pressure="f8",
+    cloud="f8",
+    replayed="i4",  # a bit for each of QUANTITIES that comes from data
+    steady_systems="i4",  # the first rows of the table of systems never end
+    system_count="i4",
+    finest_detail="f8",  # the least `detail` of any system
+    fastest_system="f8",
+    highest_life_rate="f8",
+    # A forecast's background goes astray at these rates, counted from `issued`.
+    is_forecast="?",
+    issued="f8",
+    drift=VECTOR,
+    clock_error="f8",
+    wind_error=HORIZONTAL,
+    haze_error="f8",
+)
+
+# A storm or a fog bank.
+SYSTEM = record(
+    key="i8",
+    onset="f8",
+    end="f8",
+    life_rate="f8",  # 1 / lifetime, or 0 if it is steady
+    ends_by="f8",  # no earlier row ends later
+    starts_from="f8",  # no later row starts earlier
+    centre=VECTOR,
+    centred_at="f8",
+    turn_rate="f8",  # laps of the Earth a second
+    direction=("f4", 3),
+    speed="f4",
+    core_radius="f4",
+    decay_rate="f4",
+    core_visibility="f4",
+    peak_wind="f4",
+    peak_rain="f4",
+    peak_waves="f4",
+    spin="f4",  # 1 anticlockwise, −1 clockwise
+    detail="f4",  # samples this many metres apart cannot miss its extremes
+    is_fog="?",
+)
+
+# What can be replayed from data.
+QUANTITIES = (
+    "visibility",
+    "wind",
+    "current",
+    "wave_height",
+    "wave_from",
+    "rain",
+    "air_temperature",
+    "dew_point",
+    "sea_temperature",
+    "pressure",
+    "cloud",
+)
+(
+    VISIBILITY,
+    WIND,
+    CURRENT,
+    WAVE_HEIGHT,
+    WAVE_DIRECTION,
+    RAIN,
+    AIR_TEMPERATURE,
+    DEW_POINT,
+    SEA_TEMPERATURE,
+    PRESSURE,
+    CLOUD,
+) = range(len(QUANTITIES))
+
+# Where one quantity lies in the arrays of `Replay`: its time, latitude and longitude axes, then its values.
+GRID = record(first=("i8", 3), size=("i8", 3), first_value="i8", components="i8")
+
+
+class Replay(NamedTuple):
+    grids: Any
+    axes: Any
+    values: Any
+
+
+def describe_systems(
+    rows: np.ndarray,
+    *,
+    lat: Any,
+    lon: Any,
+    core_radius: Any,
+    influence_radius: Any,
+    onset: Any,
+    lifetime: Any,
+    motion: Any,
+    peak_wind: Any,
+    **fields: Any,
+) -> None:
+    """Fill rows of SYSTEM. An `onset` of −inf means always there, and a `lifetime` of inf steady."""
+    centre = to_normal(lat, lon)
+    decay_length = np.maximum(influence_radius - core_radius, 1e-3) / math.log(20)
+    squash = 1 - ECCENTRICITY_SQUARED * centre[..., 2] ** 2
+    east_rate = np.real(motion) * squash**0.5 / EQUATORIAL_RADIUS
+    north_rate = np.imag(motion) * squash**1.5 / (EQUATORIAL_RADIUS * (1 - ECCENTRICITY_SQUARED))
+    rate = np.hypot(east_rate, north_rate)
+    east, north = to_normal(0, np.add(lon, 90)), to_normal(np.add(lat, 90), lon)
+    velocity = east * np.expand_dims(east_rate, -1) + north * np.expand_dims(north_rate, -1)
+    # A storm is too small to raise a developed sea: its waves are limited by the fetch (JONSWAP).
+    fetch_limited = 0.0016 * peak_wind * np.sqrt(2 * influence_radius / GRAVITY)
+    centred_at = np.where(np.isfinite(onset), onset, 0.0)
+    fill(
+        rows,
+        onset=onset,
+        end=centred_at + lifetime,
+        life_rate=1 / lifetime,
+        centre=centre,
+        centred_at=centred_at,
+        turn_rate=rate / math.tau,
+        direction=velocity / np.expand_dims(np.maximum(rate, 1e-300), -1),
+        speed=np.abs(motion),
+        core_radius=core_radius,
+        decay_rate=1 / decay_length,
+        peak_wind=peak_wind,
+        peak_waves=np.minimum(fetch_limited, DEVELOPED_SEA * peak_wind**2),
+        spin=np.where(np.less(lat, 0), -1, 1),
+        detail=0.25 * np.sqrt(core_radius * np.minimum(core_radius, decay_length)),
+        **fields,
+    )
+
+
+def order_systems(skies: np.ndarray, systems: np.ndarray) -> np.ndarray:
+    """Sort each world's systems by onset, steady ones first, so that a query visits only those alive."""
+    steady = systems["end"] == np.inf
+    order = np.argsort(np.where(steady, -np.inf, systems["onset"]), axis=1, kind="stable")
+    opaque = systems.view(f"V{SYSTEM.itemsize}")  # copied whole, not field by field
+    systems = np.take_along_axis(opaque, order, axis=1).view(SYSTEM)
+    mortal_ends = np.where(systems["end"] == np.inf, -np.inf, systems["end"])
+    fill(systems, ends_by=np.maximum.accumulate(mortal_ends, axis=1), starts_from=systems["onset"])
+    present = systems["onset"] < np.inf
+    fill(
+        skies,
+        steady_systems=steady.sum(axis=1),
+        system_count=present.sum(axis=1),
+        finest_detail=systems["detail"].min(axis=1, initial=np.inf, where=present),
+        fastest_system=systems["speed"].max(axis=1, initial=0, where=present),
+        highest_life_rate=systems["life_rate"].max(axis=1, initial=0, where=present),
+    )
+    return systems

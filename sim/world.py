@@ -1,0 +1,78 @@
+"""The plain description of what the engine runs: what all worlds share, and each world's own arrays."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from .clock import ticks_per_step
+from .land import Area
+from .plugins import Agent, Choice, Forecaster
+from .weather.tables import Replay
+
+
+class Worlds(NamedTuple):
+    """Record arrays with a row for each world. They hold its parameters and, as it runs, its state."""
+
+    clocks: np.ndarray
+    skies: np.ndarray
+    systems: np.ndarray
+    ships: np.ndarray
+    waypoints: np.ndarray
+    limits: np.ndarray
+    sites: np.ndarray
+    instruments: np.ndarray
+    faults: np.ndarray
+    checks: np.ndarray
+    comparisons: np.ndarray
+
+    @property
+    def size(self) -> int:
+        return len(self.clocks)
+
+    def take(self, rows: np.ndarray) -> "Worlds":
+        """Copies of some of the worlds."""
+        return Worlds(*(_whole_rows(table)[rows].view(table.dtype) for table in self))
+
+    def put(self, rows: np.ndarray, others: "Worlds") -> None:
+        for table, other in zip(self, others, strict=True):
+            _whole_rows(table)[rows] = _whole_rows(other)
+
+
+def _whole_rows(table: np.ndarray) -> np.ndarray:
+    """NumPy copies records field by field, and opaque bytes at once."""
+    return table.view(f"V{table.itemsize}")
+
+
+@dataclass(frozen=True)
+class VesselSetup:
+    name: str
+    site_names: tuple[str, ...]
+    waypoint_names: tuple[str, ...]
+    agent: Choice[Agent]
+    forecasters: tuple[Choice[Forecaster], ...]
+
+
+@dataclass(frozen=True)
+class RequirementSetup:
+    name: str
+    vessel: str
+    text: str
+    unit: str  # of its margin
+
+
+@dataclass(frozen=True)
+class Setup:
+    step: float
+    spin_up_ticks: int
+    readings_kept: int  # by each site, for latency and history; a power of two
+    land: Area
+    zones: Mapping[str, Area]
+    replay: Replay
+    vessels: tuple[VesselSetup, ...]
+    requirements: tuple[RequirementSetup, ...]  # one for each check
+
+    @property
+    def tick(self) -> float:
+        return self.step / ticks_per_step(self.step)
