@@ -1,0 +1,88 @@
+"""A run's verdicts in words, for the terminal and the page alike."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from .units import SCALES, Scale, duration, quantity
+
+if TYPE_CHECKING:
+    from ..scenarios import RunResult
+
+# A vessel's figures: the key in its summary, the heading and the SI unit.
+FIGURES = (
+    ("elapsed_s", "Time", "s"),
+    ("delay_s", "Delay", "s"),
+    ("distance_m", "Distance", "m"),
+    ("fuel_kg", "Fuel", "kg"),
+    ("co2_kg", "CO2", "kg"),
+    ("min_visibility_m", "Least visibility", "m"),
+    ("max_wind_ms", "Most wind", "m/s"),
+    ("closest_approach_m", "Closest approach", "m"),
+)
+MISHAPS = ("grounded", "collided", "left_data")
+_OUTCOMES = {None: "unfinished", "timeout": "timed out", "left_data": "left the data"}
+
+
+class Verdict(NamedTuple):
+    name: str
+    vessel: str
+    status: str  # passed, failed, not exercised or undecided
+    text: str
+    margin: str  # this and the rest are empty where they do not apply
+    at: str
+    violated_for: str
+
+
+class Voyage(NamedTuple):
+    name: str
+    outcome: str
+    mishap: bool
+    figures: dict[str, str]  # those that apply, by heading
+
+
+def verdicts(result: RunResult) -> list[Verdict]:
+    return [_verdict(result, name, found) for name, found in result.requirements.items()]
+
+
+def voyages(result: RunResult) -> list[Voyage]:
+    return [
+        Voyage(
+            name,
+            _OUTCOMES.get(found["outcome"]) or found["outcome"].replace("_", " "),
+            found["outcome"] in MISHAPS,
+            {
+                heading: quantity(found[key], unit)
+                for key, heading, unit in FIGURES
+                if found[key] is not None and (found[key] or key != "delay_s")
+            },
+        )
+        for name, found in result.vessels.items()
+    ]
+
+
+def _verdict(result: RunResult, name: str, found: dict[str, Any]) -> Verdict:
+    if found["passed"] is None:
+        status = "undecided"
+    else:
+        status = "failed" if not found["passed"] else "passed" if found["exercised"] else "not exercised"
+    text = found["text"]
+    text += f", after a grace of {duration(found['grace_s'])}" if found["grace_s"] else ""
+    text += "" if found["within_s"] is None else f" within {duration(found['within_s'])}"
+    margin, at, violated_for = found["margin"], found["margin_at_s"], found["violated_for_s"]
+    return Verdict(
+        name,
+        found["vessel"],
+        status,
+        text,
+        "" if margin is None else quantity(margin, _margin_unit(result, name, found["unit"]), signed=True),
+        "" if at is None else duration(at),
+        duration(violated_for) if violated_for else "",
+    )
+
+
+def _margin_unit(result: RunResult, name: str, unit: str) -> str | Scale:
+    """Rain is a speed in SI, but nobody reads it in knots."""
+    requirement = result.scenario.requirements.get(name)
+    condition = requirement and (requirement.always or requirement.eventually)
+    return SCALES["rain"] if condition and condition.signals == {"rain"} else unit
