@@ -5,7 +5,6 @@ import importlib.util
 import inspect
 import math
 import sys
-import traceback
 from collections.abc import Iterable
 from functools import cached_property, partial
 from importlib.metadata import EntryPoint, entry_points
@@ -16,7 +15,7 @@ from typing import Any, get_type_hints
 from pydantic import TypeAdapter, ValidationError
 
 from .. import agents, forecasters
-from ..sim.errors import InputError, RunError, suggest
+from ..sim.errors import InputError, RunError, explain, suggest
 from ..sim.plugins import Agent, Choice, Forecaster, Plugin, Unit
 from ..sim.variables import SENSED, VARIABLES
 from .schema import Use
@@ -56,7 +55,7 @@ class Catalogue:
         except ValueError as error:
             raise InputError(f"{use.label}: {error}.") from error
         except Exception as error:
-            raise RunError(f"The {self.role} {use.label!r} failed to start: {_explain(error)}") from error
+            raise RunError(f"The {self.role} {use.label!r} failed to start: {explain(error)}") from error
         if problem := _declaration_problem(example):
             raise InputError(f"The {self.role} {use.name!r} {problem}")
         return Choice(use.label, make, example)
@@ -70,7 +69,7 @@ class Catalogue:
         try:
             plugin = self._installed[name].load()
         except Exception as error:
-            raise RunError(f"The installed {self.role} {name!r} failed to load: {_explain(error)}") from error
+            raise RunError(f"The installed {self.role} {name!r} failed to load: {explain(error)}") from error
         if not (inspect.isclass(plugin) and issubclass(plugin, self._base)):
             raise InputError(
                 f"The installed {self.role} {name!r} is not a subclass of {self._base.__name__}."
@@ -118,20 +117,13 @@ def _plugins_in(path: Path) -> list[type[Plugin]]:
     try:
         spec.loader.exec_module(module)
     except Exception as error:
-        lines = [
-            frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)
-        ]
-        raise InputError(f"{path}{f', line {lines[-1]}' if lines else ''}: {_explain(error)}") from error
+        raise InputError(f"{path}: {explain(error)}") from error
     found = [value for value in vars(module).values() if _is_plugin(value)]
     if not any(plugin not in (*agents.BUNDLED, *forecasters.BUNDLED) for plugin in found):
         raise InputError(
             f'{path}: Expected a subclass of Agent or Forecaster with a name, as in name = "mine".'
         )
     return found
-
-
-def _explain(error: Exception) -> str:
-    return f"{type(error).__name__}: {error}"
 
 
 def _read_options(plugin: type[Plugin], use: Use) -> dict[str, Any]:

@@ -28,13 +28,17 @@ from .schema.base import problems_in
 if TYPE_CHECKING:
     from .result import RunResult
 
+Progress = Callable[[float], None]
 
-def run(source: str | Path, **choices: Unpack[Choices]) -> "RunResult":
+_STEPS_BETWEEN_NEWS = 16
+
+
+def run(source: str | Path, *, progress: Progress | None = None, **choices: Unpack[Choices]) -> "RunResult":
     """Simulate a scenario to its end. The arguments are those of `open_scenario`.
 
     Raises InputError for bad input, and RunError if a plug-in fails; that error's `result` holds the run so far.
     """
-    return Simulation(source, **choices).run()
+    return Simulation(source, **choices).run(progress)
 
 
 class Simulation:
@@ -97,10 +101,13 @@ class Simulation:
         if self.compiled.replayed.fields and LEFT_DATA in self._outcomes:
             raise self._left_data()
 
-    def run(self) -> "RunResult":
-        """Step to the end."""
+    def run(self, progress: Progress | None = None) -> "RunResult":
+        """Step to the end. Now and then `progress` is told what share of the duration has passed."""
+        duration, steps = self._engine.worlds.clocks["duration"][0], 0
         while not self._over[0]:
             self.step()
+            if progress and (steps := steps + 1) % _STEPS_BETWEEN_NEWS == 0:
+                progress(min(self.env.now / duration, 1.0))
         return self.result()
 
     def result(self, failure: str | None = None) -> "RunResult":

@@ -1,7 +1,10 @@
 """The two ways that Offing fails on purpose."""
 
 import difflib
+import sysconfig
+import traceback
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 
@@ -13,6 +16,14 @@ class RunError(RuntimeError):
     """A simulation failed while running, as when a plug-in raises. Commands exit with status 3."""
 
     result: Any = None  # what the run had produced by then
+
+
+def explain(error: Exception) -> str:
+    """An exception from a user's code in one line, with the last place in that code that it came through."""
+    ours = (str(Path(__file__).parent), sysconfig.get_path("purelib"), sysconfig.get_path("stdlib"), "<")
+    frames = [f for f in traceback.extract_tb(error.__traceback__)[1:] if not f.filename.startswith(ours)]
+    where = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
+    return f"{type(error).__name__}: {error}{where}"
 
 
 def suggest(name: str, valid: Iterable[str]) -> str:

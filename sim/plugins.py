@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, ClassVar, Generic, NamedTuple, Type
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .errors import RunError
+from .errors import RunError, explain
 from .hashing import keys
 from .sensors.readings import Readings
 
@@ -134,7 +134,7 @@ class Choice(Generic[Made]):
             yield
         except Exception as error:
             role = "agent" if isinstance(self.example, Agent) else "forecaster"
-            cause = str(error) if isinstance(error, RunError) else f"{type(error).__name__}: {error}"
+            cause = str(error) if isinstance(error, RunError) else explain(error)
             raise RunError(
                 f"The {role} {self.label!r} failed on seed {seed} at {time:g} s: {cause}"
             ) from error

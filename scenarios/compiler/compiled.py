@@ -87,7 +87,7 @@ class CompiledScenario:
             readings_kept=self._readings_kept,
             land=self.land,
             zones=self.zones,
-            replay=self.replayed.pack(*self._window, self._region()),
+            replay=self.replayed.pack(*self._window, self.region(_LEAST_MARGIN, _MARGIN_SHARE)),
             vessels=self._vessels,
             requirements=self._requirements.setups,
         )
@@ -186,11 +186,12 @@ class CompiledScenario:
 
             def explain(row: int, name: str = name, outside: np.ndarray = outside) -> str:
                 point = row % len(lat), outside[row % len(lat)].argmax()
-                return f"{self.replayed.coverage([name])} The route needs it at {lat[point]:.3f}, {lon[point]:.3f}."
+                return self.replayed.explain_place(name, lat[point], lon[point])
 
             draw.object(outside.any(axis=1), plan.key, explain, by_chance=plan.by_chance)
 
-    def _region(self) -> Box:
+    def region(self, least_margin: float, margin_share: float = 0.0) -> Box:
+        """A box around the routes, patrols and stations. Its margin is degrees, or a share of its size."""
         points = [np.reshape(plan.extremes(), (2, -1)) for plan in self._routes]
         for vessel in self.scenario.vessels:
             patrolled = (
@@ -200,7 +201,7 @@ class CompiledScenario:
             points += [np.array([bounds(place.lat), bounds(place.lon)]) for place in fixed]
         lat, lon = np.concatenate(points, axis=1)
         south, north, west, east = box_around(lat, lon, 0)
-        return box_around(lat, lon, max(_LEAST_MARGIN, _MARGIN_SHARE * max(north - south, east - west)))
+        return box_around(lat, lon, max(least_margin, margin_share * max(north - south, east - west)))
 
     def _set_up_vessel(self, index: int) -> VesselSetup:
         vessel, key = self.scenario.vessels[index], ("vessels", index)

@@ -33,6 +33,7 @@ Box = tuple[float, float, float, float]
 class Replayed:
     def __init__(self, scenario: Scenario, start: float, end: float) -> None:
         """`start` and `end` bound the times that any world of the scenario can ask for."""
+        self._source = scenario.source
         self.fields: dict[str, Field] = {}
         if scenario.weather.replay:
             from ...sim.data.grids import open_fields
@@ -88,6 +89,28 @@ class Replayed:
         field = self.fields[name]
         beyond = (lon - field.lon[0] + _EDGE) % 360 > field.lon[-1] - field.lon[0] + 2 * _EDGE
         return (lat < field.lat[0] - _EDGE) | (lat > field.lat[-1] + _EDGE) | (beyond & (not field.is_global))
+
+    def require(self, start: Any, end: Any, lat: Any, lon: Any) -> None:
+        """Raise an error unless the data covers each window of Unix times at each place."""
+        start, end, lat, lon = np.broadcast_arrays(*np.atleast_1d(start, end, lat, lon))
+        for name in self.fields:
+            if (lacking := self.lacks_time(name, start, end)).any():
+                raise self._source.error(KEY, self.explain_time(name, start[lacking][0], end[lacking][0]))
+            if (lacking := self.lacks_place(name, lat, lon)).any():
+                raise self._source.error(KEY, self.explain_place(name, lat[lacking][0], lon[lacking][0]))
+
+    def explain_place(self, name: str, lat: float, lon: float) -> str:
+        return f"{self.coverage([name])} This needs it at {lat:.3f}, {lon:.3f}."
+
+    def within(self, box: Box) -> Box:
+        """The part of a box that every field covers."""
+        south, north, west, east = box
+        for field in self.fields.values():
+            south, north = max(south, field.lat[0]), min(north, field.lat[-1])
+            if not field.is_global:
+                first, last = field.lon[[0, -1]] + 360 * round(((west + east) / 2 - field.lon.mean()) / 360)
+                west, east = max(west, first), min(east, last)
+        return (south, north, west, east) if south < north and west < east else box
 
     def pack(self, start: float, end: float, box: Box) -> Replay:
         """The part of each field within a window and a box."""

@@ -43,7 +43,7 @@ class Recording:
     def __init__(self, engine: Engine, recorder: Recorder) -> None:
         self.setup, self.worlds = engine.setup, engine.worlds.take(np.array([0]))
         self.weather = Weather(self.worlds.skies, self.worlds.systems[0], self.setup.replay)
-        self._start = float(self.worlds.skies["start"][0])
+        self._start = self.weather.start
         self._fixes, self._places = recorder.fixes.rows(), recorder.whereabouts.rows()
         self._deliveries, self._events = recorder.deliveries.rows(), recorder.events.rows()
         self._histories = [

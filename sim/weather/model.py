@@ -21,6 +21,11 @@ class Weather:
     systems: np.ndarray
     replay: Replay
 
+    @property
+    def start(self) -> float:
+        """The Unix time from which times are counted."""
+        return float(self.sky["start"][0])
+
     def at(
         self, time: ArrayLike, lat: ArrayLike, lon: ArrayLike, variables: Iterable[str] = VARIABLES
     ) -> dict[str, NDArray[np.float32]]:

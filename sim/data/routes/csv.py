@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...errors import InputError
 from ..tables.layout import Table, how_to_choose, parse_table, words
-from ..tables.positions import POSITION_FIELDS, parse_each, plain, positions
+from ..tables.points import positions_or
+from ..tables.positions import POSITION_FIELDS, parse_each, plain
 from ..tables.times import TIME_FIELDS, utc_times
 from ..tables.writing import restore_text
 from .route import MAX_WAYPOINTS, Route, arriving_speeds, make_route
@@ -28,17 +30,26 @@ _SPEED = re.compile(r"(\d+\.?\d*(?:e[-+]?\d+)?|\.\d+) ?(\D.*)?")
 _NO_VALUE = ("", "-", "--", "—", "na", "n/a", "nan", "null", "none")
 
 
-def csv_routes(data: bytes, source: str, columns: Mapping[str, str] | None) -> list[Route]:
+class TableHints(NamedTuple):
+    """What a table does not say for itself."""
+
+    columns: Mapping[str, str] | None = None
+    timezone: str | None = None
+    position: tuple[float, float] | None = None
+
+
+def csv_routes(data: bytes, source: str, hints: TableHints) -> list[Route]:
+    required = ("time",) if hints.position else ("lat", "lon")
     table = parse_table(
-        data, source, _FIELDS, required=("lat", "lon"), columns=columns, max_rows=MAX_WAYPOINTS
+        data, source, _FIELDS, required=required, columns=hints.columns, max_rows=MAX_WAYPOINTS
     )
-    lat, lon = positions(table)
+    lat, lon = positions_or(table, hints.position)
     names, groups, legs = (
         [restore_text(cell.strip()) for cell in table.cells.get(field, [""] * len(lat))]
         for field in ("name", "route", "leg")
     )
     rhumb = np.array(["".join(words(leg)) in _RHUMB for leg in legs])
-    speed, time = _speeds(table), _times(table)
+    speed, time = _speeds(table), _times(table, hints.timezone)
 
     rows_of: dict[str, list[int]] = {}
     current = ""
@@ -83,9 +94,11 @@ def _speeds(table: Table) -> NDArray[np.float64]:
     return parse_each(table, field, table.cells[field], parse)
 
 
-def _times(table: Table) -> NDArray[np.datetime64] | None:
+def _times(table: Table, timezone: str | None) -> NDArray[np.datetime64] | None:
     """The times of a track. Sailing does not use them, so a column of leg durations is no error."""
     try:
-        return utc_times(table) if "time" in table.cells else None
+        return utc_times(table, timezone) if "time" in table.cells else None
     except InputError:
+        if timezone:
+            raise
         return None

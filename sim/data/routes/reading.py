@@ -8,7 +8,7 @@ from pathlib import PurePath
 
 from ...errors import InputError
 from ..archives import FilePath, is_zip, read_bytes, unpack
-from .csv import csv_routes
+from .csv import TableHints, csv_routes
 from .geojson import geojson_routes
 from .gpx import gpx_routes
 from .kml import kml_routes
@@ -23,15 +23,21 @@ _ROUTE_DOCUMENT = re.compile(rb'<(\w{1,20}:)?(route|gpx|kml)[\s>]|"(features|coo
 _MOST_LISTED = 20
 
 
-def read_routes(path: FilePath, *, columns: Mapping[str, str] | None = None) -> list[Route]:
-    """Every route in a file, each with its own name. `columns` gives a table's headings, by field."""
-    return _read(path, columns, None)
+def read_routes(
+    path: FilePath,
+    *,
+    columns: Mapping[str, str] | None = None,
+    timezone: str | None = None,
+    position: tuple[float, float] | None = None,
+) -> list[Route]:
+    """Every route in a file, each with its own name. The options supply what a table does not say."""
+    return _read(path, TableHints(columns, timezone, position), None)
 
 
 def read_route(path: FilePath, *, name: str | None = None, columns: Mapping[str, str] | None = None) -> Route:
     """The only route in a file, or the one called `name`."""
     wanted = clean_name(name)
-    routes = _read(path, columns, wanted)
+    routes = _read(path, TableHints(columns), wanted)
     if not wanted and len(routes) == 1:
         return routes[0]
     for key in (str, str.casefold):
@@ -49,14 +55,14 @@ def read_route(path: FilePath, *, name: str | None = None, columns: Mapping[str,
     )
 
 
-def _read(path: FilePath, columns: Mapping[str, str] | None, wanted: str | None) -> list[Route]:
+def _read(path: FilePath, hints: TableHints, wanted: str | None) -> list[Route]:
     data = read_bytes(path, MAX_BYTES)
     documents = _route_members(data, str(path)) if is_zip(data) else [(str(path), str(path), data)]
     routes: list[Route] = []
     waypoints = 0
     for source, file_name, content in documents:
         stem = clean_name(PurePath(file_name).stem) or "route"
-        for route in _parse(content, source, columns, wanted):
+        for route in _parse(content, source, hints, wanted):
             check_count(waypoints := waypoints + len(route.lat), str(path))
             routes.append(replace(route, name=route.name or stem))
     if not routes:
@@ -77,7 +83,7 @@ def _route_members(data: bytes, path: str) -> list[tuple[str, str, bytes]]:
     return documents or [file for file in files if file[1].lower().endswith((".csv", ".tsv"))]
 
 
-def _parse(data: bytes, source: str, columns: Mapping[str, str] | None, wanted: str | None) -> list[Route]:
+def _parse(data: bytes, source: str, hints: TableHints, wanted: str | None) -> list[Route]:
     head = _head(data)
     if head.startswith(b"{") or re.search(rb'^\s*{?\s*"type"\s*:', head[:1000], re.MULTILINE):
         return geojson_routes(data, source, wanted)
@@ -88,7 +94,7 @@ def _parse(data: bytes, source: str, columns: Mapping[str, str] | None, wanted: 
         return _XML_READERS[root.tag](root, source)
     if re.search(rb"[\x01-\x08]", head[:256]) and not data.startswith((b"\xff\xfe", b"\xfe\xff")):
         raise InputError(f"{source}: a binary file of unknown kind. {_FORMATS}")
-    return csv_routes(data, source, columns)
+    return csv_routes(data, source, hints)
 
 
 def _head(data: bytes) -> bytes:

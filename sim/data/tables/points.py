@@ -7,7 +7,7 @@ import numpy as np
 
 from ...errors import InputError
 from ..archives import FilePath, is_zip, read_bytes
-from .layout import parse_table
+from .layout import Table, parse_table
 from .positions import LIMITS, POSITION_FIELDS, positions, wrap_longitude
 from .times import TIME_FIELDS, utc_times
 
@@ -31,23 +31,28 @@ def read_points(
     """
     import pandas as pd
 
-    if position and not (abs(position[0]) <= LIMITS["lat"] and abs(position[1]) <= LIMITS["lon"]):
-        raise InputError(f"The position {position} is not a latitude and a longitude in degrees.")
     data = read_bytes(path, MAX_BYTES)
     if is_zip(data):
         raise InputError(f"{path}: a workbook or ZIP archive, not a text table. Save or unpack it as CSV.")
     fields = TIME_FIELDS | POSITION_FIELDS
     table = parse_table(data, str(path), fields, required=["time"], columns=columns, max_rows=MAX_ROWS)
 
-    missing = [axis for axis in LIMITS if axis not in table.cells]
-    if not missing:
-        lat, lon = positions(table)
-    elif position and len(missing) == 2:
-        lat, lon = float(position[0]), float(wrap_longitude(np.array(position[1], dtype=float)))
-    else:
-        raise InputError(
-            f"{path}: no column for {' or '.join(missing)}. Name the columns with "
-            "`--columns lat=HEADING,lon=HEADING`, or, if there are none, give `--position LAT,LON`."
-        )
+    lat, lon = positions_or(table, position)
     time = pd.DatetimeIndex(utc_times(table, timezone), tz="UTC")
     return pd.DataFrame({"time": time, "lat": lat, "lon": lon})
+
+
+def positions_or(table: Table, position: tuple[float, float] | None) -> tuple[np.ndarray, np.ndarray]:
+    """The table's own positions or, if it has none, the given one in every row."""
+    if position and not (abs(position[0]) <= LIMITS["lat"] and abs(position[1]) <= LIMITS["lon"]):
+        raise InputError(f"The position {position} is not a latitude and a longitude in degrees.")
+    missing = [axis for axis in LIMITS if axis not in table.cells]
+    if not missing:
+        return positions(table)
+    if position and len(missing) == 2:
+        lat, lon = np.full((len(table.lines), 2), position, float).T
+        return lat, wrap_longitude(lon)
+    raise InputError(
+        f"{table.source}: no column for {' or '.join(missing)}. Name the columns with "
+        "`--columns lat=HEADING,lon=HEADING`, or, if there are none, give `--position LAT,LON`."
+    )

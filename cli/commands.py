@@ -1,0 +1,190 @@
+"""The commands. Each calls one function of `offing.scenarios`, and hands its result to `offing.reports`."""
+
+import json
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from .. import __version__, reports, scenarios
+from ..sim.errors import InputError, RunError
+from . import options
+from .progress import progress_bar
+
+REQUIREMENT_FAILED = 1
+
+app = typer.Typer(
+    help="Simulate ships in fog and storms, and test them against requirements.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+class Format(StrEnum):
+    parquet = "parquet"
+    csv = "csv"
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(f"offing {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _offing(
+    version: Annotated[bool, Option("--version", help="Show the version.", callback=_show_version)] = False,
+) -> None:
+    pass
+
+
+@app.command()
+def run(
+    scenario: options.Scenario,
+    seed: options.Seed = None,
+    agent: options.Agent = None,
+    forecasters: options.Forecasters = None,
+    settings: options.Settings = None,
+    plugins: options.Plugins = None,
+    out: Annotated[Path | None, Option(help="Default: a new folder under runs/.", metavar="DIR")] = None,
+    format: Annotated[Format, Option(help="Of the tables.")] = Format.parquet,
+    report: Annotated[bool, Option(help="Write report.html and its figures.")] = True,
+) -> None:
+    """Run one simulation and write its report. Exits with 1 if a requirement failed."""
+    from ..reports.console import verdict_lines
+    from ..scenarios.folders import check_free, new_results
+
+    check_free(out)
+    try:
+        with progress_bar("Simulating") as progress:
+            chosen = options.choices(seed, settings, plugins, agent, forecasters)
+            result = scenarios.run(scenario, progress=progress, **chosen)
+    except RunError as error:
+        if (result := error.result) is None:
+            raise
+    with new_results(out, result.scenario.name) as results:
+        result.write(results.draft, format.value)
+        if report:
+            reports.write_report(result, results.draft)
+    typer.echo("\n".join(verdict_lines(result)))
+    typer.echo(f"Report: {results.path / 'report.html'}" if report else f"Results: {results.path}")
+    if result.failure:
+        raise RunError(result.failure)
+    if not result.passed:
+        raise typer.Exit(REQUIREMENT_FAILED)
+
+
+@app.command()
+def weather(
+    scenario: options.Scenario,
+    points: Annotated[
+        Path | None, Option(help="Read time,lat,lon rows and print CSV.", metavar="FILE.csv")
+    ] = None,
+    grid: Annotated[Path | None, Option(help="Write CF NetCDF to this new file.", metavar="FILE.nc")] = None,
+    box: Annotated[
+        str | None, Option(help="The grid's edges. Default: around the routes.", metavar="S,N,W,E")
+    ] = None,
+    spacing: Annotated[
+        str | None, Option(help='Between grid points, as in "2 km".', metavar="LENGTH")
+    ] = None,
+    interval: Annotated[
+        str | None, Option(help='Between grid times, as in "10 min".', metavar="TIME")
+    ] = None,
+    columns: options.Columns = None,
+    timezone: options.Timezone = None,
+    position: options.Position = None,
+    seed: options.Seed = None,
+    settings: options.Settings = None,
+    plugins: options.Plugins = None,
+) -> None:
+    """Give a scenario's true weather, at points or on a grid."""
+    chosen = options.choices(seed, settings, plugins)
+    if points and not (grid or box or spacing or interval):
+        from ..sim.data.tables import read_points, write_csv
+
+        rows = read_points(points, **options.table_hints(columns, timezone, position))
+        write_csv(scenarios.weather_at(scenario, rows, **chosen), sys.stdout)
+    elif grid and not (points or columns or timezone or position):
+        written = scenarios.write_weather_grid(
+            scenario,
+            grid,
+            box=options.degrees(box, "--box", "SOUTH,NORTH,WEST,EAST"),
+            spacing=options.quantity(spacing, "--spacing", "m"),
+            interval=options.quantity(interval, "--interval", "s"),
+            **chosen,
+        )
+        typer.echo(f"Grid: {written}")
+    else:
+        raise InputError(
+            "Give either --points FILE.csv (with --columns, --timezone, --position) "
+            "or --grid FILE.nc (with --box, --spacing, --interval)."
+        )
+
+
+@app.command()
+def inspect(
+    files: Annotated[list[Path], Argument(help="Grids, routes, tracks or polygons.", show_default=False)],
+    csv: Annotated[bool, Option("--csv", help="Print the tidy table of routes and tracks.")] = False,
+    columns: options.Columns = None,
+    timezone: options.Timezone = None,
+    position: options.Position = None,
+) -> None:
+    """Show what Offing reads in data files."""
+    from ..reports.inspection import inspection_lines
+
+    hints = options.table_hints(columns, timezone, position)
+    found = [scenarios.inspect_file(file, **hints) for file in files]
+    if csv:
+        import pandas as pd
+
+        from ..sim.data.tables import write_csv
+
+        write_csv(pd.concat([inspection.table() for inspection in found]), sys.stdout)
+    else:
+        typer.echo("\n\n".join("\n".join(inspection_lines(inspection)) for inspection in found))
+
+
+@app.command()
+def new(
+    bundled: Annotated[str, Argument(help="The bundled scenario to start from.")] = "first-voyage",
+    file: Annotated[Path | None, Argument(help="Default: its name, with .yaml.", show_default=False)] = None,
+    out: Annotated[Path, Option(help="The folder to write in.", metavar="DIR")] = Path(),
+) -> None:
+    """Start a scenario from a bundled one."""
+    if file is None and bundled.endswith((".yaml", ".yml")):
+        bundled, file = "first-voyage", Path(bundled)
+    typer.echo(f"Scenario: {scenarios.new(bundled, out / (file or f'{bundled}.yaml'))}")
+
+
+@app.command()
+def check(
+    scenario: options.Scenario,
+    seed: options.Seed = None,
+    agent: options.Agent = None,
+    forecasters: options.Forecasters = None,
+    settings: options.Settings = None,
+    plugins: options.Plugins = None,
+) -> None:
+    """Validate a scenario, its files and its plug-ins, without running it."""
+    checked = scenarios.check(scenario, **options.choices(seed, settings, plugins, agent, forecasters))
+    typer.echo(f"{checked.scenario.source.path}: OK")
+
+
+@app.command("list")
+def list_available(plugins: options.Plugins = None) -> None:
+    """List the bundled scenarios, the agents, the forecasters and the ship types."""
+    for kind, entries in scenarios.available(plugins or ()).items():
+        typer.echo(f"{kind.capitalize()}:")
+        for name, about in entries.items():
+            typer.echo(f"  {name:<18} {about}")
+
+
+@app.command()
+def schema() -> None:
+    """Print the JSON Schema of scenario files."""
+    typer.echo(json.dumps(scenarios.json_schema(), indent=2))

@@ -1,0 +1,34 @@
+"""The entry point: exit statuses, and messages on standard error."""
+
+import gc
+import logging
+import sys
+import traceback
+
+from ..sim.errors import InputError, RunError
+
+BAD_INPUT, FAILED_WHILE_RUNNING = 2, 3
+
+
+def main() -> None:
+    # A command imports a few hundred thousand objects that all stay alive, so searching them is wasted time.
+    gc.set_threshold(200_000)
+    handler, log = logging.StreamHandler(), logging.getLogger("offing")
+    log.addHandler(handler)
+    log.setLevel(logging.INFO)
+    from .commands import app
+
+    try:
+        app(prog_name="offing")
+    except (InputError, RunError) as error:
+        sys.stderr.write(f"Error: {error}\n")
+        sys.exit(BAD_INPUT if isinstance(error, InputError) else FAILED_WHILE_RUNNING)
+    except Exception:
+        traceback.print_exc()  # a bug in Offing, which must not pass for a failed requirement
+        sys.exit(FAILED_WHILE_RUNNING)
+    finally:
+        gc.freeze()  # or the interpreter's exit would search them after all
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,98 @@
+"""The arguments that several commands share, and reading those that have a form of their own."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from ..sim.errors import InputError
+
+if TYPE_CHECKING:
+    from ..scenarios.opening import Choices
+
+Scenario = Annotated[
+    str, Argument(help="A YAML file, or the name of a bundled scenario.", show_default=False)
+]
+Seed = Annotated[int | None, Option(help="Replaces the scenario's seed.", metavar="N")]
+Agent = Annotated[str | None, Option(help="The first vessel's agent.", metavar="NAME[:KEY=VALUE,…]")]
+Forecasters = Annotated[
+    list[str] | None,
+    Option(
+        "--forecaster",
+        help="The first vessel's forecasters. Repeat for several.",
+        metavar="NAME[:KEY=VALUE,…]",
+    ),
+]
+Settings = Annotated[
+    list[str] | None,
+    Option("--set", help='Changes a key, as in vessels.0.speed="10 kn".', metavar="KEY=VALUE"),
+]
+Plugins = Annotated[
+    list[Path] | None,
+    Option("--plugin", help="A Python file of your agents or forecasters.", metavar="FILE.py"),
+]
+Columns = Annotated[
+    str | None, Option(help="A table's headings, as in lat=Breite,lon=Länge.", metavar="NAME=HEADING,…")
+]
+Timezone = Annotated[
+    str | None, Option(help="Of a table's times that have no zone. Default: UTC.", metavar="ZONE")
+]
+Position = Annotated[str | None, Option(help="For a table that has no position.", metavar="LAT,LON")]
+
+
+def choices(
+    seed: int | None,
+    settings: list[str] | None,
+    plugins: list[Path] | None,
+    agent: str | None = None,
+    forecasters: list[str] | None = None,
+) -> "Choices":
+    from ..scenarios.loader import parse_overrides
+
+    overrides = parse_overrides(settings or ())
+    return {
+        "seed": seed,
+        "overrides": overrides,
+        "plugins": plugins or (),
+        "agent": agent,
+        "forecasters": forecasters or None,
+    }
+
+
+def table_hints(columns: str | None, timezone: str | None, position: str | None) -> dict[str, Any]:
+    return {
+        "columns": _headings(columns),
+        "timezone": timezone,
+        "position": degrees(position, "--position", "LAT,LON"),
+    }
+
+
+def _headings(text: str | None) -> dict[str, str] | None:
+    if text is None:
+        return None
+    pairs = [pair.partition("=") for pair in text.split(",")]
+    if not all(name.strip() and equals for name, equals, _ in pairs):
+        raise InputError(
+            f"--columns: Cannot read {text!r}. Expected NAME=HEADING,…, as in lat=Breite,lon=Länge."
+        )
+    return {name.strip(): heading.strip() for name, _, heading in pairs}
+
+
+def degrees(text: str | None, option: str, form: str) -> Any:
+    """As many numbers as `form` has parts."""
+    try:
+        numbers = None if text is None else tuple(map(float, text.split(",")))
+    except ValueError:
+        numbers = ()
+    if numbers is not None and len(numbers) != len(form.split(",")):
+        raise InputError(f"{option}: Cannot read {text!r}. Expected {form} in decimal degrees.")
+    return numbers
+
+
+def quantity(text: str | None, option: str, si_unit: str) -> float | None:
+    from ..scenarios.units import parse_quantity
+
+    try:
+        return None if text is None else parse_quantity(text, si_unit)
+    except InputError as error:
+        raise InputError(f"{option}: {error}") from None
