@@ -1,1 +1,18 @@
-"""Reports of results."""
+"""Reports of results. Matplotlib and Jinja are imported only when a page is written."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from ..scenarios import RunResult
+
+__all__ = ["write_report"]
+
+
+def write_report(result: RunResult, folder: str | Path) -> Path:
+    """Write `report.html`, which needs no other file, and its figures in `figures/`. Returns the page's path."""
+    from .page import write_page
+
+    return write_page(result, Path(folder))

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from datetime import UTC, datetime, timedelta
 from typing import Any, NamedTuple
 
 from ..sim.earth import KNOT
@@ -85,3 +86,14 @@ def quantity(value: float | None, unit: str | Scale, *, signed: bool = False) ->
     else:
         text = _FORMATS[unit](value) if unit in _FORMATS else f"{number(value)} {unit}".strip()
     return f"+{text}" if signed and value > 0 else text
+
+
+def round_down(value: float) -> float:
+    """The largest of 1, 2 or 5 times a power of ten that is no more than a positive value."""
+    power = 10.0 ** math.floor(math.log10(value))
+    return power * next(factor for factor in (5, 2, 1, 0.5) if factor * power <= value)
+
+
+def clock(start: datetime, seconds: float) -> str:
+    """The UTC date and time so long after a start."""
+    return f"{datetime.fromtimestamp(0, UTC) + timedelta(seconds=round(start.timestamp() + seconds)):%Y-%m-%d %H:%M:%S}"

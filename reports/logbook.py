@@ -1,0 +1,142 @@
+"""What the map, the charts and the replay need to know of each vessel."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from ..sim.earth import to_normal
+from ..sim.forecasts.derived import DerivedForecaster
+from ..sim.variables import VARIABLES
+from .projection import unit_vectors
+
+if TYPE_CHECKING:
+    from ..scenarios import RunResult
+    from ..sim.plugins import Choice, Forecaster
+
+Columns = dict[str, np.ndarray]
+
+# A leg is drawn in pieces of at most this many radians.
+_PIECE = 0.005
+
+
+class Violation(NamedTuple):
+    requirement: str
+    began: float
+    ended: float
+
+
+class Logbook:
+    """One vessel's part of a run. Times are seconds from the start."""
+
+    def __init__(self, result: RunResult, index: int) -> None:
+        self.result, self.index, self.setup = result, index, result.setup.vessels[index]
+        self.name = self.setup.name
+        self.outcome = result.vessels[self.name]["outcome"]
+        self.path = self._own(result.path)
+        self.times = self.path["elapsed_s"]
+        self.end = float(self.times.max(initial=0))
+        self.normals = to_normal(self.path["lat"], self.path["lon"])
+        self.is_station = len(self.waypoints) == 1
+
+    def at(self, times: Any) -> np.ndarray:
+        """The normals of its position."""
+        return unit_vectors(
+            np.stack([np.interp(times, self.times, axis) for axis in self.normals.T], axis=-1)
+        )
+
+    def worst(self, variable: str) -> tuple[float, float]:
+        """The time of the least visibility on its path, or of the most of anything else; and how bad that is."""
+        badness = self.path[VARIABLES[variable].column] * (-1 if variable == "visibility" else 1)
+        row = np.argmax(np.nan_to_num(badness, nan=-np.inf))
+        return float(self.times[row]), float(badness[row])
+
+    @cached_property
+    def waypoints(self) -> np.ndarray:
+        return to_normal(*self.result.route(self.index))
+
+    @cached_property
+    def route(self) -> np.ndarray:
+        """Normals along the planned legs, each a great circle or a rhumb line."""
+        ends, worlds = self.waypoints, self.result.worlds
+        if self.is_station:
+            return ends
+        angles = np.arccos(np.clip(np.sum(ends[:-1] * ends[1:], axis=-1), -1, 1))
+        pieces = np.ceil(angles / _PIECE + 1e-9).astype(int)
+        leg = np.repeat(np.arange(len(pieces)), pieces)
+        share = (np.arange(len(leg)) - (np.cumsum(pieces) - pieces)[leg]) / pieces[leg]
+        before, after = (np.sin(part * np.maximum(angles[leg], 1e-9))[:, None] for part in (1 - share, share))
+        great_circle = unit_vectors(before * ends[leg] + after * ends[leg + 1])
+
+        lat, lon = self.result.route(self.index)
+        along, numbers = leg + share, np.arange(len(ends))
+        mercator = np.interp(along, numbers, np.arcsinh(np.tan(np.radians(lat))))
+        rhumb_line = to_normal(
+            np.degrees(np.arctan(np.sinh(mercator))), np.interp(along, numbers, np.unwrap(lon, period=360))
+        )
+        is_rhumb = worlds.waypoints["rhumb"][0, worlds.ships["first_waypoint"][0, self.index] + leg + 1] != 0
+        return np.vstack([np.where(is_rhumb[:, None], rhumb_line, great_circle), ends[-1]])
+
+    @cached_property
+    def violations(self) -> list[Violation]:
+        events, began, spells = self._own(self.result.events), {}, []
+        rows = np.isin(events["event"], ["violation_began", "violation_ended"])
+        for time, name in zip(events["elapsed_s"][rows].tolist(), events["subject"][rows], strict=True):
+            if name in began:
+                spells.append(Violation(name, began.pop(name), time))
+            else:
+                began[name] = time
+        return spells + [Violation(name, time, self.end) for name, time in began.items()]
+
+    @cached_property
+    def sites(self) -> list[Columns]:
+        """Where each sensor site was. The first is the ship itself."""
+        return self._by_site(self.result.sites)
+
+    @cached_property
+    def readings(self) -> list[Columns]:
+        """By site."""
+        return self._by_site(self.result.readings)
+
+    @cached_property
+    def forecasters(self) -> list[Choice[Forecaster]]:
+        """Those that forecast anything."""
+        return [choice for choice in self.setup.forecasters if choice.example.gives]
+
+    def lead(self, forecaster: Forecaster) -> float:
+        """The forecaster's lead that is nearest to an hour, or to a quarter of a shorter voyage."""
+        return min(forecaster.leads, key=lambda lead: abs(lead - min(3600, self.end / 4)))
+
+    def forecasts(self, choice: Choice[Forecaster]) -> Columns:
+        """What a forecaster said of the ship itself, at one lead."""
+        table = self.result.forecasts
+        table = table[table["lead_s"].to_numpy() == self.lead(choice.example)]
+        return self._own(
+            table, (table["forecaster"] == choice.label) & (table["site"] == self.setup.site_names[0])
+        )
+
+    def _by_site(self, table: Any) -> list[Columns]:
+        own = self._own(table)
+        masks = (own["site"] == name for name in self.setup.site_names)
+        return [{name: column[rows] for name, column in own.items()} for rows in masks]
+
+    def _own(self, table: Any, rows: Any = True) -> Columns:
+        table = table[(table["vessel"] == self.name) & rows]
+        return {name: self._plain(column) for name, column in table.items() if name not in ("time", "vessel")}
+
+    def _plain(self, column: Any) -> np.ndarray:
+        if column.dtype.kind == "M":
+            return (column.values - self.result.start.to_datetime64()) / np.timedelta64(1, "s")
+        return column.to_numpy()
+
+
+def is_derived(choice: Choice[Forecaster]) -> bool:
+    """Whether the simulator makes its forecasts from the truth, rather than from readings."""
+    return isinstance(choice.example, DerivedForecaster)
+
+
+def evenly(count: int, most: int) -> np.ndarray:
+    """At most so many row numbers, from the first to the last."""
+    return np.linspace(0, count - 1, min(count, most)).round().astype(int)

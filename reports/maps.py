@@ -1,0 +1,206 @@
+"""Maps of the voyages, over the weather at its worst moments."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+from matplotlib.patches import PathPatch
+from matplotlib.path import Path
+
+from ..sim.earth import MEAN_RADIUS, to_normal
+from ..sim.sensors.tables import STATION
+from .graticule import graticule
+from .logbook import Logbook, evenly
+from .palette import ALARM, BANDS, COAST, INK, LAND, MUTED, NO_DATA, TRAFFIC, ZONE
+from .projection import View, local_axes
+from .sheet import Key, Picture, Sheet, dots, joined, short
+from .units import NAUTICAL_MILE, duration, length, round_down
+from .verdicts import MISHAPS
+
+if TYPE_CHECKING:
+    from ..sim.land import Area
+
+_PLOT = (44, 304, 304)
+_CELLS, _ARROWS = 100, 11  # across the map
+_MOST_NAMES, _MOST_WAYPOINTS, _MOST_POINTS = 6, 60, 4000
+_AROUND_STATION, _LEAST_HALF_WIDTH = 15 * NAUTICAL_MILE, 400.0
+_TITLES = {"visibility": "Visibility when it was least", "wind_speed": "Wind when it was strongest"}
+
+_STYLES: Key = {
+    "plan": {"color": MUTED, "lw": 0.9, "dashes": (3, 2.5)},
+    "track": {"color": INK, "lw": 1.4},
+    "other vessels": {"color": TRAFFIC, "lw": 1.0},
+    "violation": {"color": ALARM, "lw": 3.6},
+    "zone": {"color": ZONE, "lw": 1.0},
+    "start": dots("white", 5, edge=INK),
+    "station": dots("white", 6, "^", edge=INK),
+    "vessel then": dots("#ffd23f", 6.5, "D", edge=INK),
+    "accident": dots(ALARM, 10, "X", edge="white"),
+}
+
+
+def draw_maps(logbooks: Sequence[Logbook]) -> Iterator[Picture]:
+    chart = _Chart(logbooks)
+    for variable in BANDS:
+        yield chart.draw(variable)
+
+
+def frame_voyages(logbooks: Sequence[Logbook]) -> tuple[View, float]:
+    """A view of every route, track and station, and the metres from its centre to its edges."""
+    normals = np.vstack([part for book in logbooks for part in (book.route, book.normals, _stations(book))])
+    view = View.around(normals)
+    xy = view.project(normals)
+    least = _AROUND_STATION if all(book.is_station for book in logbooks) else _LEAST_HALF_WIDTH
+    return view, min(max(1.25 * abs(xy.real).max(), 1.25 * abs(xy.imag).max(), least), math.pi * MEAN_RADIUS)
+
+
+def _stations(book: Logbook) -> np.ndarray:
+    sites = book.result.worlds.sites[0, slice(*book.result.worlds.ships["sites"][0, book.index])]
+    return sites["position"][sites["kind"] == STATION]
+
+
+class _Chart:
+    """What both maps share."""
+
+    def __init__(self, logbooks: Sequence[Logbook]) -> None:
+        self._books, self._result = logbooks, logbooks[0].result
+        self._sailed = [book for book in logbooks if len(book.times)]
+        self._view, self._half = frame_voyages(logbooks)
+        self._grid = graticule(self._view, self._half)
+        self._land = self._outline(self._result.setup.land)
+        self._zones = {name: self._outline(zone) for name, zone in self._result.setup.zones.items()}
+        self._marks = self._voyage_marks()
+
+    def draw(self, variable: str) -> Picture:
+        time, _ = max((book.worst(variable) for book in self._sailed), key=lambda w: w[1], default=(0.0, 0))
+        then = [book.at(time) for book in self._sailed if time <= book.end and not book.is_station]
+        marks = self._marks | {"vessel then": self._view.project(np.reshape(then, (-1, 3)))}
+        key = {label: style for label, style in _STYLES.items() if len(marks[label])}
+        title = _TITLES[variable] if self._sailed else BANDS[variable].title
+        sheet = Sheet(f"{title}, at {duration(time) if time else 'the start'}", _PLOT, key, BANDS[variable])
+        sheet.limit(-self._half * (1 + 1j), self._half * (1 + 1j))
+        self._draw_weather(sheet, variable, time)
+        self._draw_areas(sheet)
+        self._draw_frame(sheet)
+        for label, style in key.items():
+            if label in ("track", "other vessels", "violation"):  # a pale edge keeps it clear on dark weather
+                sheet.line(marks[label], style, color="white", lw=style["lw"] + 1.4, alpha=0.8)
+            sheet.line(marks[label], style)
+        self._draw_names(sheet)
+        return sheet.picture(f"map-{BANDS[variable].title.lower()}")
+
+    def _outline(self, area: Area) -> tuple[np.ndarray, np.ndarray]:
+        """Its rings to fill, and its edges less the cuts that open it out round a pole."""
+        radius = 1.45 * self._half
+        lon, lat = (
+            (points := joined(r @ [1, 1j] for r in self._view.rings(area, radius, self._half / 300))).real,
+            points.imag,
+        )
+        rings = self._view.project(to_normal(lat, lon))
+        return rings, np.where((abs(lon - self._view.lon) > 179.999) | (abs(lat) > 89.999), np.nan, rings)
+
+    def _voyage_marks(self) -> dict[str, np.ndarray]:
+        project, most = self._view.project, _MOST_POINTS // math.isqrt(len(self._books))
+        moving = [book for book in self._books if not book.is_station]
+        tracks = {b.index: project(b.normals[evenly(len(b.times), most)]) for b in moving if len(b.times)}
+        stations = [b.waypoints for b in self._books if b.is_station] + [_stations(b) for b in self._books]
+        return {
+            "plan": joined(project(book.route[evenly(len(book.route), most)]) for book in moving),
+            "track": tracks.pop(0, np.empty(0)),
+            "other vessels": joined(tracks.values()),
+            "violation": joined(line for book in moving for line in self._violations(book)),
+            "zone": joined(edges for _, edges in self._zones.values() if len(edges)),
+            "start": np.array([project(book.waypoints[0]) for book in moving]),
+            "station": project(np.vstack(stations)),
+            "accident": np.array([project(b.normals[-1]) for b in self._sailed if b.outcome in MISHAPS]),
+        }
+
+    def _violations(self, book: Logbook) -> Iterator[np.ndarray]:
+        for _, began, ended in book.violations:
+            between = book.times[slice(*book.times.searchsorted([began, ended]))]
+            line = self._view.project(book.at([began, *between, ended]))
+            yield np.append(line, line[-1] + self._half / 1000)  # so that it shows where the ship lay still
+
+    def _square(self, count: int, share: float = 1) -> tuple[np.ndarray, np.ndarray]:
+        """A grid of points and their normals. Points past the far side of the Earth are NaN."""
+        across = np.linspace(-self._half, self._half, count) * share
+        xy = across + 1j * across[:, None]
+        return np.where(abs(xy) < math.pi * MEAN_RADIUS, xy, np.nan), self._view.normals(xy)
+
+    def _draw_weather(self, sheet: Sheet, variable: str, time: float) -> None:
+        bands, (xy, normals) = BANDS[variable], self._square(_CELLS)
+        values = self._result.weather.at_normals(time, normals, [variable])[0][variable]
+        places = np.where(np.isnan(xy), np.nan, bands.place(values))
+        across, levels = np.linspace(-self._half, self._half, _CELLS), np.arange(-1, len(bands.colours) + 1)
+        if np.isnan(places).any():
+            _fill(sheet, joined([self._border()]), fc=NO_DATA)
+            sheet.label(self._half * (1 + 1j), "grey: no data", -4 - 8j, ha="right")
+        if not np.isnan(places).all():
+            sheet.axes.contourf(across, across, places, levels[1:], colors=bands.colours)
+        if variable == "wind_speed":
+            sheet.line(self._arrows(time), {"color": INK, "lw": 0.6, "alpha": 0.55})
+
+    def _arrows(self, time: float) -> np.ndarray:
+        xy, normals = (grid.reshape(_ARROWS**2, *grid.shape[2:]) for grid in self._square(_ARROWS, 0.91))
+        wind, _ = self._result.weather.at_normals(time, normals, ["wind_speed", "wind_from"])
+        (east, north), source = local_axes(normals), np.radians(wind["wind_from"])[:, None]
+        toward = self._view.project(normals - 1e-6 * (np.sin(source) * east + np.cos(source) * north)) - xy
+        blowing = (wind["wind_speed"] > 0.25) & np.isfinite(toward)
+        arrow = np.array([-1, 1, np.nan, 0.45 + 0.32j, 1, 0.45 - 0.32j]) * self._half / 24
+        return joined(xy[blowing, None] + np.exp(1j * np.angle(toward[blowing, None])) * arrow)
+
+    def _draw_areas(self, sheet: Sheet) -> None:
+        _fill(sheet, self._land[0], fc=LAND, zorder=2)
+        sheet.line(self._land[1], {"color": COAST, "lw": 0.5})
+        for rings, _ in self._zones.values():
+            _fill(sheet, rings, fc=ZONE, alpha=0.12, zorder=2)
+
+    def _border(self) -> np.ndarray:
+        return self._half * np.array([-1 - 1j, 1 - 1j, 1 + 1j, -1 + 1j, -1 - 1j])
+
+    def _draw_frame(self, sheet: Sheet) -> None:
+        sheet.line(joined(line.points for line in self._grid), {"color": INK, "lw": 0.4, "alpha": 0.2})
+        sheet.line(self._border(), {"color": MUTED, "lw": 0.6, "clip_on": False})
+        placings = {"left": (-3, "right"), "bottom": (-8j, "center"), "inside": (5j, "center")}
+        for line in self._grid:
+            if line.edge:
+                sheet.label(line.at, line.label, placings[line.edge][0], ha=placings[line.edge][1])
+        unit = NAUTICAL_MILE if self._half > 2 * NAUTICAL_MILE else 1
+        bar, end = round_down(self._half / 2 / unit) * unit, self._half * (0.94 - 0.94j)
+        serif = 0.015j * self._half
+        sheet.line(end + np.array([serif - bar, -bar, 0, serif]), {"color": INK, "lw": 0.9})
+        sheet.label(end - bar / 2, length(bar), 7j, ha="center", color=INK)
+
+    def _draw_names(self, sheet: Sheet) -> None:
+        first = self._books[0]
+        if 1 < len(first.waypoints) <= _MOST_WAYPOINTS:
+            sheet.line(self._view.project(first.waypoints[1:]), dots(INK, 2.8), zorder=1.9)
+        names = [
+            (book.name, self._view.project(book.waypoints[0]), INK) for book in self._books[:_MOST_NAMES]
+        ]
+        for name, (rings, _) in list(self._zones.items())[:_MOST_NAMES]:
+            seen = rings[np.maximum(abs(rings.real), abs(rings.imag)) < 0.95 * self._half]
+            names += [(name, seen[np.argmin(seen.imag)], ZONE)] if len(seen) else []
+        taken: list[complex] = []
+        for name, at, colour in names:
+            if all(
+                abs((at - o).real) > 0.4 * self._half or abs((at - o).imag) > 0.07 * self._half for o in taken
+            ):
+                side = (
+                    "left" if at.real < -self._half / 2 else "right" if at.real > self._half / 2 else "center"
+                )
+                plate = {"fc": "white", "ec": "none", "alpha": 0.75, "pad": 1}
+                sheet.label(at, short(name), -11j, ha=side, color=colour, bbox=plate)
+                taken.append(at)
+
+
+def _fill(sheet: Sheet, rings: np.ndarray, **style: object) -> None:
+    """Rings that each end in a break."""
+    if len(rings):
+        breaks = np.isnan(rings)
+        codes = np.where(np.roll(breaks, 1), Path.MOVETO, Path.LINETO)[~breaks]
+        points = np.column_stack([rings.real, rings.imag])[~breaks]
+        sheet.axes.add_artist(PathPatch(Path(points, codes), ec="none", **style))

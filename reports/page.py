@@ -1,0 +1,87 @@
+"""Putting a run's report together."""
+
+from __future__ import annotations
+
+import base64
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import jinja2
+
+from .logbook import Logbook, is_derived
+from .maps import draw_maps
+from .replay import replay_data
+from .series import draw_series
+from .sheet import house_style
+from .tables import event_logs, parameter_table, score_tables, words
+from .units import clock, duration
+from .verdicts import FIGURES, MISHAPS, verdicts, voyages
+
+if TYPE_CHECKING:
+    from ..scenarios import RunResult
+
+_TEMPLATES = Path(__file__).parent / "templates"
+_MOST_CHARTED, _LONGEST_SCENARIO = 3, 50_000
+
+
+def write_page(result: RunResult, folder: Path) -> Path:
+    logbooks = [Logbook(result, index) for index in range(len(result.setup.vessels))]
+    with house_style():
+        maps = list(draw_maps(logbooks))
+        series = {book.name: list(draw_series(book)) for book in _worth_charting(logbooks)}
+    summary, sailed, scenario_text = result.summary, voyages(result), result.provenance.scenario_text
+    html = _template().render(
+        summary=summary,
+        description=result.scenario.description,
+        start=clock(result.start, 0),
+        step=duration(result.setup.step),
+        verdicts=verdicts(result),
+        voyages=sailed,
+        headings=[h for _, h, _ in FIGURES if any(h in voyage.figures for voyage in sailed)],
+        maps=maps,
+        replay=replay_data(logbooks) if logbooks[0].end else None,
+        series=series,
+        any_derived=any(is_derived(choice) for book in logbooks for choice in book.forecasters),
+        scores=score_tables(result),
+        events=event_logs(result),
+        parameters=parameter_table(result),
+        scenario_text=scenario_text if len(scenario_text) <= _LONGEST_SCENARIO else None,
+    )
+    (folder / "figures").mkdir(parents=True, exist_ok=True)
+    for picture in [*maps, *(picture for pictures in series.values() for picture in pictures)]:
+        (folder / "figures" / f"{picture.name}.svg").write_bytes(picture.svg)
+    (page := folder / "report.html").write_text(html, encoding="utf-8")
+    return page
+
+
+def _worth_charting(logbooks: Sequence[Logbook]) -> list[Logbook]:
+    """The first vessel, then those that came to harm, broke a requirement, or have one or a forecaster."""
+    result = logbooks[0].result
+    named = {requirement.vessel for requirement in result.scenario.requirements.values()}
+
+    def interest(book: Logbook) -> tuple[bool, ...]:
+        return (
+            not book.index,
+            book.outcome in MISHAPS,
+            bool(book.violations),
+            book.name in named,
+            bool(book.forecasters),
+        )
+
+    chosen = [book for book in logbooks if book.end and any(interest(book))]
+    return sorted(chosen, key=interest, reverse=True)[:_MOST_CHARTED]
+
+
+def _template() -> jinja2.Template:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(_TEMPLATES),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
+    environment.filters.update(words=words, base64=lambda data: base64.b64encode(data).decode())
+    environment.globals["asset"] = lambda name: (_TEMPLATES / name).read_text(encoding="utf-8")
+    return environment.get_template("report.html")

@@ -1,0 +1,245 @@
+"""The data that the page's script plays back: frames centred on the first vessel."""
+
+import base64
+import math
+import zlib
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+
+from ..sim.earth import MEAN_RADIUS, to_lat_lon, to_normal
+from ..sim.forecasts.forecast import FieldForecast, Forecast, median
+from ..sim.variables import VARIABLES
+from . import palette
+from .graticule import angle_text
+from .logbook import Columns, Logbook, evenly, is_derived
+from .palette import BANDS
+from .projection import View, local_axes
+from .units import ABSENT, NAUTICAL_MILE, clock, duration, length, quantity, speed
+
+_MOST_FRAMES, _MOST_POINTS, _MOST_VERTICES, _MOST_MOMENTS = 130, 3000, 40_000, 6
+_RANGES = tuple(miles * NAUTICAL_MILE for miles in (1.5, 3, 6, 12, 24, 48, 96, 192))
+
+# Weather is sampled on a square grid that is finest at the ship, so that one grid serves every range:
+# from the centre, cell u of ±1 lies at sinh(_STRETCH · u) / sinh(_STRETCH) of the longest range.
+_CELLS, _STRETCH = 41, 2.0
+_CODES_PER_BAND = 30  # a cell is one byte, and 0 is no value
+
+
+def replay_data(logbooks: Sequence[Logbook]) -> dict[str, Any]:
+    """Places are [lon, lat] in degrees, and null where there is none."""
+    book, setup = logbooks[0], logbooks[0].result.setup
+    moments = dict(list(_moments(book))[:_MOST_MOMENTS])
+    ticks = book.sites[0]["elapsed_s"]
+    times = np.unique([*ticks[evenly(len(ticks), _MOST_FRAMES)], *moments.values()])
+    centres, reach = book.at(times), _longest_range(book)
+    cells = _cells(centres, reach)
+    truth, _ = book.result.weather.at_normals(times[:, None], cells, BANDS)
+    return {
+        "times": times.tolist(),
+        "ranges": [
+            {"metres": reach / part, "text": length(reach / part), "ring": length(reach / part / 3)}
+            for part in (1, 2, 4, 8)
+        ],
+        "grid": {"cells": _CELLS, "stretch": _STRETCH, "codesPerBand": _CODES_PER_BAND},
+        "bands": {name: bands._asdict() for name, bands in BANDS.items()},
+        "colours": {
+            name.lower(): getattr(palette, name)
+            for name in ("INK", "ALARM", "TRAFFIC", "ZONE", "LAND", "COAST", "NO_DATA")
+        },
+        "moments": [{"text": text, "frame": int(times.searchsorted(time))} for text, time in moments.items()],
+        "violations": [[round(spell.began, 1), round(spell.ended, 1)] for spell in book.violations],
+        "route": _places(book.route[evenly(len(book.route), _MOST_POINTS)]),
+        "track": _track(book),
+        "vessels": [_vessel(other, times) for other in logbooks if len(other.times)],
+        "readout": _readout(book, times, centres),
+        "sites": [_site(book, number, times) for number in range(len(book.sites))],
+        "truth": {name: _packed(_codes(name, values)) for name, values in truth.items()},
+        "forecasts": [
+            _forecast(book, choice, times, cells) for choice in book.forecasters[: len(palette.FORECASTERS)]
+        ],
+        "shores": list(_shores(setup, centres, reach)),
+    }
+
+
+def _moments(book: Logbook) -> Iterator[tuple[str, float]]:
+    """Times worth jumping to."""
+    for name, verdict in book.result.requirements.items():
+        if (
+            verdict["vessel"] == book.name
+            and verdict["passed"] is False
+            and verdict["margin_at_s"] is not None
+        ):
+            yield f"Worst of {name}", verdict["margin_at_s"]
+    yield "Least visibility", book.worst("visibility")[0]
+    yield "Most wind", book.worst("wind_speed")[0]
+    ship = book.result.worlds.ships[0, book.index]
+    if math.isfinite(ship["closest_approach"]):
+        yield "Closest approach", float(ship["closest_at"])
+
+
+def _longest_range(book: Logbook) -> float:
+    """Enough to show the sensor sites that stay near, and a fair part of the route."""
+    extent = float(abs(View(book.route[0]).project(book.route)).max())
+    wanted = (
+        10 * NAUTICAL_MILE if book.is_station else min(max(extent / 12, min(extent / 2, 2e4)), _RANGES[5])
+    )
+    for site in book.sites[1:]:
+        chords = np.linalg.norm(to_normal(site["lat"], site["lon"]) - book.at(site["elapsed_s"]), axis=-1)
+        farthest = MEAN_RADIUS * np.fmax.reduce(chords, initial=0)
+        wanted = max(wanted, 1.2 * farthest) if farthest < _RANGES[-1] and site["state"][0] else wanted
+    return next((metres for metres in _RANGES if metres >= wanted), _RANGES[-1])
+
+
+def _cells(centres: np.ndarray, reach: float) -> np.ndarray:
+    """Normals by frame and cell, in rows from the north-west."""
+    across = np.sinh(_STRETCH * np.linspace(-1, 1, _CELLS)) / math.sinh(_STRETCH) * reach / MEAN_RADIUS
+    east, north = (axis.ravel() for axis in np.meshgrid(across, -across))
+    local = np.column_stack([east, north, np.sqrt(1 - east**2 - north**2)])
+    return local @ np.stack([*local_axes(centres), centres], axis=1)
+
+
+def _codes(variable: str, values: np.ndarray) -> np.ndarray:
+    return np.fmax(BANDS[variable].place(values) * _CODES_PER_BAND + 1, 0).astype(np.uint8)
+
+
+def _packed(codes: np.ndarray) -> str:
+    """Bytes as the differences from the one before, which deflate well."""
+    changes = np.diff(codes.astype(np.uint8).ravel(), prepend=np.uint8(0))
+    packer = zlib.compressobj(1, strategy=zlib.Z_RLE)
+    return base64.b64encode(packer.compress(changes.tobytes()) + packer.flush()).decode()
+
+
+def _places(normals: np.ndarray) -> list[list[float] | None]:
+    lat, lon = to_lat_lon(normals)
+    return [
+        None if math.isnan(place[0]) else place for place in np.column_stack([lon, lat]).round(5).tolist()
+    ]
+
+
+def _track(book: Logbook) -> dict[str, list[Any]]:
+    rows = evenly(len(book.times), 1 if book.is_station else _MOST_POINTS)
+    return {"times": book.times[rows].round(1).tolist(), "places": _places(book.normals[rows])}
+
+
+def _vessel(book: Logbook, times: np.ndarray) -> dict[str, Any]:
+    """A vessel that has arrived or given up is gone; a wreck stays."""
+    present = (times <= book.end) | (book.outcome in ("grounded", "collided"))
+    heading = np.interp(times, book.times, np.unwrap(book.path["heading_deg"], period=360)) % 360
+    return {
+        "name": book.name,
+        "places": _places(np.where(present[:, None], book.at(times), np.nan)),
+        "headings": None if book.is_station else heading.round().tolist(),
+    }
+
+
+def _readout(book: Logbook, times: np.ndarray, centres: np.ndarray) -> dict[str, list[str]]:
+    """Lines of text for each frame, by the id of the element that shows them."""
+    truth, _ = book.result.weather.at_normals(times, centres, ["visibility", "wind_speed", "wind_from"])
+    speeds = np.interp(times, book.times, book.path["speed_ms"]).tolist()
+    return {
+        "elapsed": [duration(time) for time in times.tolist()],
+        "clock": [clock(book.result.start, time) for time in times.tolist()],
+        "position": [
+            f"{angle_text(lat, 'NS')} {angle_text(lon, 'EW')}" for lon, lat in filter(None, _places(centres))
+        ],
+        "speed": [speed(round(value, 3)) for value in speeds],
+        "visibility": [quantity(value, "m") for value in truth["visibility"].tolist()],
+        "wind": list(map(_wind_text, truth["wind_speed"].tolist(), truth["wind_from"].tolist())),
+    }
+
+
+def _wind_text(metres_a_second: float, bearing: float) -> str:
+    text = quantity(round(metres_a_second, 2), "m/s")
+    return f"{text} from {round(bearing) % 360:03}°" if metres_a_second > 0.005 and bearing >= 0 else text
+
+
+def _site(book: Logbook, number: int, times: np.ndarray) -> dict[str, Any]:
+    """Its state at the last tick, and the last reading that had been delivered."""
+    site, readings = book.sites[number], book.readings[number]
+    rows = np.maximum(site["elapsed_s"].searchsorted(times + 1e-3) - 1, 0)
+    states, places = site["state"][rows].tolist(), to_normal(site["lat"][rows], site["lon"][rows])
+    if states[0]:  # a drone keeps up with the ship between ticks
+        places += book.at(times) - book.at(site["elapsed_s"][rows])
+    read = _latest(readings, times)
+    return {
+        "name": book.setup.site_names[number],
+        "places": _places(places),
+        "states": [state or ("station" if number else "aboard") for state in states],
+        "battery": [
+            ABSENT if math.isnan(share) else f"{share:.0%}"
+            for share in site["battery_fraction"][rows].tolist()
+        ],
+        "visibility": [quantity(value, "m") for value in read["visibility"].tolist()],
+        "wind": list(map(_wind_text, read["wind_speed"].tolist(), read["wind_from"].tolist())),
+        "codes": {name: _codes(name, read[name]).tolist() for name in BANDS},
+    }
+
+
+def _latest(readings: Columns, times: np.ndarray) -> Columns:
+    rows = readings["delivered"].searchsorted(times + 1e-3)
+    return {name: np.append(np.nan, readings[VARIABLES[name].column])[rows] for name in (*BANDS, "wind_from")}
+
+
+def _forecast(book: Logbook, choice: Any, times: np.ndarray, cells: np.ndarray) -> dict[str, Any]:
+    """What the forecast that the vessel held one lead before each frame said of that frame."""
+    lead, names = book.lead(choice.example), [name for name in BANDS if name in choice.example.gives]
+    held = [book.result.forecast(choice.label, max(time - lead, 0), book.name) for time in times]
+    values = {name: np.full(cells.shape[:2], np.nan, np.float32) for name in names}
+    extended = np.zeros(cells.shape[:2], bool)
+    for _, group in groupby(range(len(held)), key=lambda frame: id(held[frame])):
+        frames = list(group)
+        if names and (forecast := held[frames[0]]):
+            said, extended[frames] = _sample(forecast, names, times[frames, None], cells[frames])
+            for name in names:
+                values[name][frames] = said[name]
+    return {
+        "label": choice.label,
+        "derived": is_derived(choice),
+        "ages": [
+            forecast and duration(time - forecast.issued)
+            for forecast, time in zip(held, times.tolist(), strict=True)
+        ],
+        "fields": {name: _packed(_codes(name, values[name])) for name in names},
+        "extended": _packed(extended),
+    }
+
+
+def _sample(
+    forecast: Forecast, names: list[str], times: np.ndarray, cells: np.ndarray
+) -> tuple[Columns, np.ndarray]:
+    if isinstance(forecast, FieldForecast):  # which gives all its variables for the cost of one
+        members, extended = forecast.at_normals(times, cells, names)
+        return {name: median(name, members[name], forecast.quantiles) for name in names}, extended
+    lat, lon = to_lat_lon(cells)
+    samples = {name: forecast.sample(name, times, lat, lon) for name in names}
+    return {name: sample.value for name, sample in samples.items()}, samples[names[0]].extended
+
+
+def _shores(setup: Any, centres: np.ndarray, reach: float) -> Iterator[dict[str, Any]]:
+    """The land and the zones around each stretch of frames, as rings of lon, lat, lon, lat, …"""
+    sailed = np.append(0, np.cumsum(np.linalg.norm(np.diff(centres, axis=0), axis=-1))) * MEAN_RADIUS
+    stretch = (sailed // max(8 * reach, sailed[-1] / 24)).astype(int)
+    for number in np.unique(stretch):
+        frames = np.flatnonzero(stretch == number)
+        view = View.around(centres[frames])
+        radius = float(abs(view.project(centres[frames])).max()) + 1.1 * reach
+        most = _MOST_VERTICES // (stretch[-1] + 1)
+        yield {
+            "until": int(frames[-1]),
+            "land": _rings(view, setup.land, radius, reach / 600, most),
+            "zones": [
+                ring
+                for zone in setup.zones.values()
+                for ring in _rings(view, zone, radius, reach / 600, most)
+            ],
+        }
+
+
+def _rings(view: View, area: Any, radius: float, tolerance: float, most: int) -> list[list[float]]:
+    rings = view.rings(area, radius, tolerance)
+    while (excess := sum(map(len, rings)) / most) > 1 and tolerance < radius / 50:
+        rings = view.rings(area, radius, tolerance := tolerance * max(excess, 2))
+    return [ring.round(5).ravel().tolist() for ring in rings]

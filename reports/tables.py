@@ -1,0 +1,132 @@
+"""The page's tables of scores, events and drawn parameters, as text."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from ..sim.variables import VARIABLES
+from .logbook import is_derived
+from .units import ABSENT, CELSIUS, DEGREES, SCALES, Scale, clock, duration, quantity
+from .verdicts import MISHAPS
+
+if TYPE_CHECKING:
+    from ..scenarios import RunResult
+
+MOST_EVENTS, _MOST_SCORES, _MOST_PARAMETERS, _MOST_COPIES = 100, 120, 300, 12
+_VARIABLE_OF = {variable.column: name for name, variable in VARIABLES.items()}
+_SORTIE = ("drone_launched", "drone_on_station", "drone_low_on_battery", "drone_recalled", "drone_landed")
+# A log that is too long loses these first.
+_FREQUENT = ("waypoint_passed", "violation_ended", "violation_began", "closest_approach")
+_ALARMING = ("violation_began", "drone_lost", "cancelled", *MISHAPS)
+
+# The unit of a drawn parameter, by the end of its key.
+_PARAMETER_UNITS: dict[str, str | Scale] = {
+    r"from|toward|bearings\.\d+": DEGREES,
+    "radius|visibility|offset|distance|length|beam": "m",
+    "speed|wind|speed_limit": "m/s",
+    "rain": SCALES["rain"],
+    "onset|lifetime|duration|wait|grace|within|interval|latency|endurance|recharge|time|every|at|for": "s",
+    "temperature|dew_point": CELSIUS,
+    "pressure": SCALES["pressure"],
+    "displacement": "kg",
+    "power": Scale("kW", 1000),
+}
+
+
+class Rows(NamedTuple):
+    rows: list[Any]
+    left_out: int
+
+
+def words(name: str) -> str:
+    return name.replace("_", " ").capitalize()
+
+
+def score_tables(result: RunResult) -> dict[str, Rows]:
+    """By variable, with a row for each vessel, forecaster and lead."""
+    derived = {(v.name, c.label) for v in result.setup.vessels for c in v.forecasters if is_derived(c)}
+    tables: dict[str, list[dict[str, Any]]] = {}
+    for score in result.summary["scores"]:
+        tables.setdefault(_VARIABLE_OF[score["variable"]], []).append(score)
+    return {
+        words(variable): Rows(
+            [
+                _score_row(variable, s, (s["vessel"], s["forecaster"]) in derived)
+                for s in scores[:_MOST_SCORES]
+            ],
+            max(len(scores) - _MOST_SCORES, 0),
+        )
+        for variable, scores in tables.items()
+        # Every forecast of a current that does not exist is perfect.
+        if not variable.startswith("current") or any(score["rmse"] for score in scores)
+    }
+
+
+def _score_row(variable: str, score: dict[str, Any], derived: bool) -> dict[str, Any]:
+    unit = "m" if variable == "visibility" else SCALES[variable]._replace(zero=0)
+    return score | {
+        "derived": derived,
+        "lead": duration(score["lead_s"]),
+        **{name: quantity(score[name], unit, signed=name == "bias") for name in ("bias", "mae", "rmse")},
+        "skill": ABSENT if score["skill"] is None else f"{round(score['skill'], 2) + 0:.2f}",
+    }
+
+
+def event_logs(result: RunResult) -> dict[str, Any]:
+    """The events that matter, and apart from them the drones' routine."""
+    events = result.events
+    routine = events["event"].isin(_SORTIE).to_numpy()
+    columns = (events[name].tolist() for name in ("elapsed_s", "vessel", "event", "subject"))
+    entries = list(zip(*columns, strict=True))
+    main, sorties = (
+        [e for e, is_routine in zip(entries, routine, strict=True) if is_routine == wanted]
+        for wanted in (False, True)
+    )
+    kept = sorted(main, key=lambda entry: (entry[2] == _FREQUENT[0]) + (entry[2] in _FREQUENT))[:MOST_EVENTS]
+    counts = Counter(entry[2] for entry in sorties)
+    return {
+        "main": Rows(
+            [_event_row(result, *e) for e in sorted(kept, key=lambda e: e[0])], len(main) - len(kept)
+        ),
+        "sorties": Rows(
+            [_event_row(result, *e) for e in sorties[:MOST_EVENTS]], max(len(sorties) - MOST_EVENTS, 0)
+        ),
+        "launched": counts["drone_launched"],
+        "recalled": counts["drone_recalled"],
+    }
+
+
+def _event_row(result: RunResult, time: float, vessel: str, event: str, subject: str) -> dict[str, Any]:
+    return {
+        "elapsed": duration(time),
+        "clock": clock(result.start, time),
+        "vessel": vessel,
+        "event": words(event),
+        "subject": subject,
+        "alarming": event in _ALARMING,
+    }
+
+
+def parameter_table(result: RunResult) -> Rows:
+    """Each drawn key, with a value for each copy of a storm or a fog bank."""
+    drawn = list(result.summary["parameters"].items())
+    rows = [(key, list(_parameter_texts(key, value))) for key, value in drawn[:_MOST_PARAMETERS]]
+    return Rows(rows, len(drawn) - len(rows))
+
+
+def _parameter_texts(key: str, drawn: float | list[float]) -> Iterator[str]:
+    values = drawn if isinstance(drawn, list) else [drawn]
+    unit = next(
+        (unit for ending, unit in _PARAMETER_UNITS.items() if re.search(rf"(^|[._])({ending})$", key)), ""
+    )
+    for value in values[:_MOST_COPIES]:
+        if key == "start":
+            yield clock(datetime.fromtimestamp(0, UTC), value)
+        else:
+            yield f"{value:.4f}°" if key.endswith((".lat", ".lon")) else quantity(value, unit)
+    if len(values) > _MOST_COPIES:
+        yield f"and {len(values) - _MOST_COPIES:,} more"
