@@ -1,3 +1,6 @@
+import json
+import math
+from itertools import count
 from pathlib import Path
 
 import pytest
@@ -18,3 +21,113 @@ def pytest_runtest_setup(item):
 def shared():
     """The folder with `data/` and `scenarios/`, for tests marked `realdata`."""
     return SHARED
+
+
+START = "2021-03-20T12:00:00"
+
+
+def _position(east, north):
+    from pyproj import Geod
+
+    lon, lat, _ = Geod(ellps="WGS84").fwd(
+        0, 0, math.degrees(math.atan2(east, north)), math.hypot(east, north)
+    )
+    return {"lat": lat, "lon": lon}
+
+
+def _plain(value):
+    if isinstance(value, tuple):
+        return _position(*value)
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_plain(item) for item in value]
+    return str(value) if isinstance(value, Path) else value
+
+
+@pytest.fixture(scope="session")
+def position():
+    """The `lat` and `lon` that lie so many metres east and north of 0°N 0°E."""
+    return _position
+
+
+@pytest.fixture
+def scenario_file(tmp_path):
+    """Write a scenario: by default, a station at 0°N 0°E for 2 h of steady calm, with no land.
+
+    `ship` and `weather` add keys to the first vessel and the weather, and `others` are further vessels.
+    A tuple anywhere is a position, in metres east and north.
+    """
+    numbers = count()
+
+    def write(ship=None, weather=None, others=(), **keys):
+        scenario = {
+            "start": START,
+            "duration": "2 h",
+            "land": "none",
+            "weather": {"variability": 0} | (weather or {}),
+            "vessels": [{"route": [(0, 0)]} | (ship or {}), *others],
+        }
+        path = tmp_path / f"scenario-{next(numbers)}.yaml"
+        path.write_text(json.dumps(_plain(scenario | keys)))
+        return path
+
+    return write
+
+
+@pytest.fixture
+def simulate(scenario_file):
+    """A Simulation of `scenario_file`'s arguments."""
+    from offing.scenarios import Simulation
+
+    return lambda *parts, plugins=(), **keys: Simulation(scenario_file(*parts, **keys), plugins=plugins)
+
+
+@pytest.fixture
+def sail(simulate):
+    """The result of running `scenario_file`'s arguments."""
+    return lambda *parts, **keys: simulate(*parts, **keys).run()
+
+
+@pytest.fixture
+def rectangles(tmp_path):
+    """Write GeoJSON of rectangles, each (west, south, east, north) in metres from 0°N 0°E."""
+
+    def write(name, *boxes):
+        rings = [[(w, s), (e, s), (e, n), (w, n), (w, s)] for w, s, e, n in boxes]
+        polygons = [[[[point["lon"], point["lat"]] for point in _plain(ring)]] for ring in rings]
+        path = tmp_path / f"{name}.geojson"
+        path.write_text(json.dumps({"type": "MultiPolygon", "coordinates": polygons}))
+        return path
+
+    return write
+
+
+@pytest.fixture
+def netcdf(tmp_path):
+    """Write CF NetCDF. Each field is a function of hours from the default start, latitude and longitude."""
+    import netCDF4
+    import numpy as np
+
+    units = {"visibility_in_air": "m", "sea_surface_wave_significant_height": "m", "air_temperature": "K"}
+    units |= {"dew_point_temperature": "K", "sea_surface_wave_from_direction": "degree"}
+    numbers = count()
+
+    def write(hours=(0, 3, 6), lat=(-1, 0, 1), lon=(-1, 0, 1), **fields):
+        path = tmp_path / f"grid-{next(numbers)}.nc"
+        axes = {"time": hours, "latitude": lat, "longitude": lon}
+        mesh = np.meshgrid(*(np.array(axis, float) for axis in axes.values()), indexing="ij")
+        with netCDF4.Dataset(path, "w") as file:
+            for name, unit in zip(
+                axes, (f"hours since {START}", "degrees_north", "degrees_east"), strict=True
+            ):
+                file.createDimension(name, len(axes[name]))
+                axis = file.createVariable(name, "f8", name)
+                axis[:], axis.units, axis.standard_name = axes[name], unit, name
+            for name, field in fields.items():
+                variable = file.createVariable(name, "f4", tuple(axes))
+                variable.units, variable.standard_name = units.get(name, "m s-1"), name
+                variable[:] = np.broadcast_to(field(*mesh) if callable(field) else field, mesh[0].shape)
+        return path
+
+    return write
