@@ -56,6 +56,7 @@ class Simulation:
         self.weather = Weather(worlds.skies, worlds.systems[0], engine.setup.replay)
         self._conditions: list[tuple[Callable[[], Any], simpy.Event]] = []
         self._listeners: list[tuple[str, str | None, simpy.Event]] = []
+        self._announced = 0
         self._over, self._outcomes = worlds.clocks["over"], worlds.ships["outcome"][0]
 
     @property
@@ -94,10 +95,8 @@ class Simulation:
         try:
             self._engine.step()
         except RunError as error:
-            # SimPy raises a copy, with the original as its cause.
-            original = error.__cause__ if isinstance(error.__cause__, RunError) else error
-            original.result = self.result(failure=str(original))
-            raise original from original.__cause__
+            error.result = self.result(failure=str(error))
+            raise
         if self.compiled.replayed.fields and LEFT_DATA in self._outcomes:
             raise self._left_data()
 
@@ -117,10 +116,10 @@ class Simulation:
         return RunResult(self.compiled, self._drawn, self._engine, self._recorder, failure)
 
     def _wake(self) -> None:
-        if self._recorder.events.log.used[0]:
-            logged = self._recorder.events.drain()
-            for row in sorted(logged.tolist()) if self._listeners else ():
+        if self._listeners:
+            for row in self._recorder.happened[self._announced :]:
                 self._announce(describe_event(self._engine.setup, row))
+        self._announced = len(self._recorder.happened)
         if self._conditions:
             for condition, event in self._conditions:
                 if condition():

@@ -20,10 +20,11 @@ from .sensors.deliver import deliver
 from .sensors.measure import measure
 from .sensors.tables import READING
 from .signals import FIRST_ZONE
+from .variables import SENSED
 from .vessels.encounters import meet
 from .vessels.sail import sail
 from .vessels.tables import TRACK
-from .weather.sampling import AIR_VARIABLES, new_block
+from .weather.sampling import extras_for, new_block
 from .world import Setup, Worlds
 
 Call = Callable[[], Any]
@@ -111,8 +112,10 @@ class Engine:
         paused[rows] = False
         try:
             # The first tick has no length: it only samples the weather and takes the first readings.
-            for _ in range(1 + self.setup.spin_up_ticks):
+            for _ in range(self.setup.spin_up_ticks):
                 self._run(self._phases)
+            # Ships take up their heading and speed once they have felt the weather of time zero.
+            self._run([self._phases[0], [self._sail_again], *self._phases[1:]])
         finally:
             paused[:] = False
 
@@ -148,16 +151,16 @@ class Engine:
         weather = w.clocks, w.skies, w.systems, setup.replay
         signals = np.zeros((FIRST_ZONE + len(setup.zones), WIDTH), np.float32)
         pilots = [pilot for pilot in self.pilots if not pilot.silent]
-        with_air = bool(len(events.rows) or pilots) or any(
-            not AIR_VARIABLES.isdisjoint(feed.choice.example.needs) for feed in self.feeds
-        )
-        move = [bind(sail, w.clocks, w.ships, tracks, w.waypoints, w.limits, zones, land, events)]
+        needed = [name for feed in self.feeds for name in feed.reads]
+        extras = extras_for(SENSED if len(events.rows) or pilots else needed)
+        sailing = w.clocks, w.ships, tracks, w.waypoints, w.limits, zones, land, events
+        move, self._sail_again = [bind(sail, True, *sailing)], bind(sail, False, *sailing)
         if len(setup.vessels) > 1:
             move.append(bind(meet, w.clocks, w.ships, tracks))
         move.append(
             bind(watch, *weather, w.ships, tracks, w.checks, w.comparisons, land, zones, signals, events)
         )
-        sensing = w.sites, w.instruments, w.faults, ring, with_air, new_block()
+        sensing = w.sites, w.instruments, w.faults, ring, extras, new_block()
         return [
             move,
             [bind(measure, *weather, w.ships, tracks, w.waypoints, *sensing, events)],
@@ -168,7 +171,7 @@ class Engine:
         ]
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "env": self.env.now, "_phases": None}
+        return {**vars(self), "env": self.env.now, "_phases": None, "_sail_again": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)

@@ -1,9 +1,10 @@
 """Local geometry on the WGS84 ellipsoid, for kernels. Positions are normals, as `earth` describes."""
 
+import math
 from typing import NamedTuple
 
 from .earth import ECCENTRICITY_SQUARED, EQUATORIAL_RADIUS
-from .jit import inline
+from .jit import Table, inline
 from .lanes import Lanes, maximum, sqrt
 
 
@@ -29,6 +30,8 @@ class Frame(NamedTuple):
     north_z: Lanes
     east_radius: Lanes
     north_radius: Lanes
+    east_curvature: Lanes
+    north_curvature: Lanes
 
 
 @inline
@@ -42,7 +45,19 @@ def frame_at(x: Lanes, y: Lanes, z: Lanes) -> Frame:
     east_radius = EQUATORIAL_RADIUS * (1.0 + bulge * (1 / 2 + bulge * (3 / 8 + bulge * (5 / 16))))
     north_scale = 1.0 + bulge * (3 / 2 + bulge * (15 / 8 + bulge * (35 / 16)))
     north_radius = EQUATORIAL_RADIUS * (1 - ECCENTRICITY_SQUARED) * north_scale
-    return Frame(x, y, z, east_x, east_y, -z * east_y, z * east_x, cos_lat, east_radius, north_radius)
+    axes = east_x, east_y, -z * east_y, z * east_x, cos_lat
+    return Frame(x, y, z, *axes, east_radius, north_radius, 1.0 / east_radius, 1.0 / north_radius)
+
+
+@inline
+def kept_frame(f: Table) -> Frame:
+    """A frame that `keep_frame` stored, which is quicker than working it out again."""
+    return Frame(f[0], f[1], f[2], f[3], f[4], f[5], f[6], f[7], f[8], f[9], f[10], f[11])
+
+
+@inline
+def keep_frame(f: Table, frame: Frame) -> None:
+    f[0], f[1], f[2], f[3], f[4], f[5], f[6], f[7], f[8], f[9], f[10], f[11] = frame
 
 
 @inline
@@ -59,11 +74,22 @@ def earth_centred(frame: Frame, east: Lanes, north: Lanes) -> tuple[Lanes, Lanes
 
 
 @inline
-def displace(frame: Frame, east: Lanes, north: Lanes) -> tuple[Lanes, Lanes, Lanes]:
-    """The normal of a point so many metres away in the frame's plane, where great circles are straight."""
-    dx, dy, dz = earth_centred(frame, east * (1.0 / frame.east_radius), north * (1.0 / frame.north_radius))
-    x, y, z = frame.x + dx, frame.y + dy, frame.z + dz
-    scale = 1.0 / sqrt(x * x + y * y + z * z)
+def displace_near(frame: Frame, east: Lanes, north: Lanes) -> tuple[Lanes, Lanes, Lanes]:
+    """The normal of a point up to 250 km away in the frame's plane, where great circles are straight."""
+    east, north = east * frame.east_curvature, north * frame.north_curvature
+    dx, dy, dz = earth_centred(frame, east, north)
+    excess = east * east + north * north
+    scale = (1.0 - 0.5 * excess) + (excess * excess) * (3 / 8 - 5 / 16 * excess)
+    return (frame.x + dx) * scale, (frame.y + dy) * scale, (frame.z + dz) * scale
+
+
+@inline
+def displace(frame: Frame, place: complex) -> tuple[float, float, float]:
+    """The same for one point at any distance."""
+    x, y, z = displace_near(frame, place.real, place.imag)
+    if abs(place.real) + abs(place.imag) < 250e3:
+        return x, y, z
+    scale = math.copysign(1.0, x * frame.x + y * frame.y + z * frame.z) / sqrt(x * x + y * y + z * z)
     return x * scale, y * scale, z * scale
 
 

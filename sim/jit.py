@@ -54,7 +54,7 @@ def inline(function: Function) -> Function:
 
 def routine(function: Function) -> Function:
     """Compile a larger function that kernels call."""
-    return _internal(function)
+    return _internal(function, forceinline=False)
 
 
 def _internal(function: Function, **options: Any) -> Function:

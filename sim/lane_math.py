@@ -5,6 +5,7 @@ import math
 from .jit import inline
 from .lanes import (
     Lanes,
+    bit_count,
     bits_of,
     from_bits,
     integer,
@@ -18,6 +19,9 @@ from .lanes import (
 )
 
 _LN2 = math.log(2)
+
+# Adding this to a float32 rounds it to a whole number, which is then in the lowest bits.
+_ROUNDER = 1.5 * 2**23
 
 
 @inline
@@ -51,37 +55,26 @@ def running_sum(value: Lanes) -> Lanes:
 
 @inline
 def exp(x: Lanes) -> Lanes:
-    x = clip(x, -80.0, 80.0)
-    octaves = rint(x * (1 / _LN2))
-    r = x - octaves * _LN2
-    series = 1.0 + r * (1.0 + r * (1 / 2 + r * (1 / 6 + r * (1 / 24 + r * (1 / 120 + r * (1 / 720))))))
-    return series * from_bits((integer(octaves) + 127) << 23)
-
-
-@inline
-def log(x: Lanes) -> Lanes:
-    """The logarithm of positive numbers."""
-    octaves = (bits_of(x * math.sqrt(2)) >> 23) - 127
-    mantissa = from_bits(bits_of(x) - (octaves << 23))
-    r = (mantissa - 1.0) / (mantissa + 1.0)
+    """For arguments within ±80."""
+    shifted_octaves = x * (1 / _LN2) + _ROUNDER
+    r = x - (shifted_octaves - _ROUNDER) * _LN2
     r2 = r * r
-    return single(octaves) * _LN2 + r * (2.0 + r2 * (2 / 3 + r2 * (2 / 5 + r2 * (2 / 7))))
+    # Terms are paired, so that fewer of them wait for one another.
+    series = (1.0 + r) + r2 * (1 / 2 + r * (1 / 6)) + (r2 * r2) * ((1 / 24 + r * (1 / 120)) + r2 * (1 / 720))
+    return from_bits(bits_of(series) + (bits_of(shifted_octaves) << 23))
 
 
 @inline
-def sin_turns(turns: Lanes) -> Lanes:
-    """The sine of an angle in whole turns, given in either precision."""
-    halves = rint(turns * 2.0)
-    x = single(turns * 2.0 - halves) * math.pi
-    x2 = x * x
-    tail = 1 / 5040 - x2 * (1 / 362880 - x2 * (1 / 39916800))
-    sine = x - x * x2 * (1 / 6 - x2 * (1 / 120 - x2 * tail))
-    return from_bits(bits_of(sine) ^ (integer(halves) << 31))
-
-
-@inline
-def cos_turns(turns: Lanes) -> Lanes:
-    return sin_turns(turns + 0.25)
+def sin_cos(turns: Lanes) -> tuple[Lanes, Lanes]:
+    """Of an angle in whole turns, given in either precision."""
+    half = single(turns - rint(turns)) * math.pi
+    h2 = half * half
+    h4 = h2 * h2
+    tail = (1 / 120 - h2 * (1 / 5040)) + h4 * (1 / 362880 - h2 * (1 / 39916800))
+    sine = half * ((1.0 - h2 * (1 / 6)) + h4 * tail)
+    tail = (1 / 24 - h2 * (1 / 720)) + h4 * ((1 / 40320 - h2 * (1 / 3628800)) + h4 * (1 / 479001600))
+    cosine = (1.0 - h2 * (1 / 2)) + h4 * tail
+    return 2.0 * sine * cosine, 1.0 - 2.0 * sine * sine
 
 
 @inline
@@ -130,5 +123,7 @@ def uniform(bits: Lanes) -> Lanes:
 
 @inline
 def gaussian(bits: Lanes) -> Lanes:
-    """Standard normal, by the Box–Muller transform."""
-    return sqrt(-2.0 * log(uniform(bits))) * sin_turns(uniform(scramble(bits + 1)))
+    """Close to standard normal, out to 6 standard deviations: 32 coin tosses, smoothed by two uniforms."""
+    more = scramble(bits + 1)
+    smoothing = single((more >> 16) - (more & 0xFFFF)) * 2.0**-16
+    return (single(bit_count(bits) - 16) + smoothing) * (8 + 1 / 6) ** -0.5

@@ -263,6 +263,36 @@ def shifted(_: Any, value: Any, by: Any) -> Any:
 
 
 @_intrinsic
+def bit_count(_: Any, bits: Any) -> Any:
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return _llvm(builder, f"ctpop.{INTEGER.suffix}", INTEGER.llvm, values[0])
+
+    return INTEGER(bits), lower
+
+
+@_intrinsic
+def scratch(_: Any, rows: Any) -> Any:
+    """A float32 array of a constant number of rows by 16, which lasts until the function returns."""
+    if not isinstance(rows, types.IntegerLiteral):
+        return None
+    kind = types.Array(types.float32, 2, "C")
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        space = cgutils.alloca_once(builder, ir.ArrayType(SINGLE.llvm, rows.literal_value))
+        array = context.make_array(kind)(context, builder)
+        *shape, row_bytes, item_bytes = (
+            context.get_constant(types.intp, size) for size in (rows.literal_value, WIDTH, 4 * WIDTH, 4)
+        )
+        data = builder.bitcast(space, ir.FloatType().as_pointer())
+        context.populate_array(
+            array, data=data, shape=shape, strides=[row_bytes, item_bytes], itemsize=item_bytes, meminfo=None
+        )
+        return array._getvalue()
+
+    return kind(rows), lower
+
+
+@_intrinsic
 def count(_: Any, mask: Any) -> Any:
     """The number of lanes in which a mask holds."""
 

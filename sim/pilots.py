@@ -15,6 +15,7 @@ from .plugins import Agent, Order, Readings, View
 from .records import bearing_of, toward
 from .schedule import Schedule
 from .sensors.inbox import Inbox
+from .variables import SENSED
 from .vessels.tables import HOLD_COURSE, HOLD_HEADING, HOLD_ROUTE, UNDERWAY
 from .world import Setup, Worlds
 
@@ -57,7 +58,7 @@ class Pilot:
             self._schedule.reset(rows)
             self.overruled[rows] = False
             for row, seed in zip(rows.tolist(), self._worlds.clocks["seed"][rows].tolist(), strict=True):
-                self._instances[row] = self._choice.started(self._instances.get(row), seed)
+                self._instances[row] = self._choice.start(seed, self._setup.vessels[self._vessel].name)
 
     def phase(self, ring: np.ndarray) -> Callable[[], None]:
         inbox = self.inbox(ring)
@@ -65,7 +66,7 @@ class Pilot:
 
     def inbox(self, ring: np.ndarray) -> Inbox:
         names = self._setup.vessels[self._vessel].site_names
-        return Inbox(self._worlds, ring, self._vessel, names, self._choice.example.history)
+        return Inbox(self._worlds, ring, self._vessel, names, self._choice.example.history, SENSED)
 
     def view(self, world: int, readings: Readings) -> View:
         import pyproj

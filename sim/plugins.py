@@ -44,7 +44,7 @@ Speed = Annotated[float, Unit("m/s")]
 
 
 class Plugin:
-    """Its options are the arguments of its `__init__`. Each world has an instance of its own."""
+    """Its options are the arguments of its `__init__`. Each voyage has an instance of its own."""
 
     name: ClassVar[str]
     history: float = 0.0  # seconds of past readings that it wants
@@ -73,7 +73,7 @@ class Forecaster(Plugin):
 class BatchForecaster(Forecaster):
     """A forecaster without state that serves many worlds in one call.
 
-    Its arrays have a first axis of worlds and hold every site. It may return NaN for a site that lacks
+    Its arrays have a first axis of worlds, and hold every site but only what it `needs`. It may return NaN for a site that lacks
     something it needs.
     """
 
@@ -139,9 +139,9 @@ class Choice(Generic[Made]):
                 f"The {role} {self.label!r} failed on seed {seed} at {time:g} s: {cause}"
             ) from error
 
-    def started(self, instance: Made | None, seed: int) -> Made:  # pyright: ignore[reportGeneralTypeIssues]
-        """The instance, or a new one, reset for a world."""
+    def start(self, seed: int, vessel: str) -> Made:
+        """A new instance for one voyage."""
         with self.blamed(seed, 0):
-            instance = self.make() if instance is None else instance
-            instance.reset(np.random.default_rng(keys(np.array([seed], np.uint64), f"plug-in {self.label}")))
+            instance = self.make()
+            instance.reset(np.random.default_rng(keys([seed], f"{self.label} on {vessel}")))
         return instance

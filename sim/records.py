@@ -9,6 +9,7 @@ SINGLES = ("f4", 16)
 INTEGERS = ("i4", 16)
 
 VECTOR = ("f8", 3)
+FRAME = ("f8", 12)  # the fields of geodesy.Frame, which begin with the position
 
 # A horizontal vector is the complex number east + i north, so turning it is a multiplication.
 HORIZONTAL = "c16"

@@ -11,8 +11,7 @@ from numpy.typing import ArrayLike
 
 from ...sim.clock import CLOCK, INSTANT, ticks_per_step
 from ...sim.earth import to_normal
-from ...sim.errors import InputError
-from ...sim.hashing import keys
+from ...sim.errors import InputError, suggest
 from ...sim.land import Area
 from ...sim.plugins import Choice
 from ...sim.records import fill
@@ -58,7 +57,7 @@ class CompiledScenario:
             choice.example.history for own in self._vessels for choice in (own.agent, *own.forecasters)
         )
         self._readings_kept = self._sensors.readings_kept(history, self._tick)
-        needed = history + self._sensors.longest_latency if history else 0.0
+        needed = history + self._sensors.longest_delay if history else 0.0
         self._spin_up_ticks = math.ceil(
             (needed if scenario.spin_up is None else scenario.spin_up) / self._tick - INSTANT
         )
@@ -104,6 +103,8 @@ class CompiledScenario:
         drawn = Draw(
             self._draw_worlds(draws, sailing), draws.values, draws.uniforms, np.zeros(len(seeds), int)
         )
+        for name in draws.given.keys() - draws.uniforms.keys():
+            raise InputError(f"Nothing is drawn for {name!r}. {suggest(name, draws.uniforms)}")
         rows = np.arange(len(seeds))
         for attempt in range(1, MAX_DRAWS + 1):
             if not (
@@ -118,14 +119,12 @@ class CompiledScenario:
                 )
                 raise self.scenario.source.error(worst.key, tried + worst.explain(row))
             rows = rows[np.any([objection.rows for objection in objections], axis=0)]
-            draws = Draws(keys(seeds[rows], f"draw {attempt}"), {})
+            draws = Draws(seeds[rows], {}, attempt)
             drawn.worlds.put(rows, self._draw_worlds(draws, sailing))
             drawn.redraws[rows] += 1
             for kept, new in ((drawn.parameters, draws.values), (drawn.uniforms, draws.uniforms)):
                 for name in kept:
-                    kept[name] = kept[name].copy()
                     kept[name][rows] = new[name]
-        drawn.worlds.clocks["seed"] = seeds
         self._fixed_routes_checked |= sailing
         return drawn
 
@@ -133,7 +132,14 @@ class CompiledScenario:
         scenario = self.scenario
         start, duration = draw(scenario.start, ("start",)), draw(scenario.duration, ("duration",))
         clocks = np.zeros(draw.size, CLOCK)
-        fill(clocks, duration=duration, tick=self._tick, ticks=-self._spin_up_ticks, now=-self._spin_up)
+        fill(
+            clocks,
+            seed=draw.seeds,
+            duration=duration,
+            tick=self._tick,
+            ticks=-self._spin_up_ticks,
+            now=-self._spin_up,
+        )
         skies, systems = draw_weather(scenario.weather, start, self.replayed.mask, draw)
         self._check_times(skies["start"] - self._spin_up, skies["start"] + duration, draw)
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...sim.errors import InputError
 from ...sim.hashing import keys, uniforms
 from ..distributions import Distribution, Number
 from ..source import Key
@@ -28,6 +29,7 @@ class Draws:
 
     seeds: np.ndarray
     given: Mapping[str, np.ndarray]  # uniforms that a sampler has set; the others are hashes of the seed
+    attempt: int = 0  # how often these worlds have been drawn before
     uniforms: dict[str, np.ndarray] = field(default_factory=dict)
     values: dict[str, np.ndarray] = field(default_factory=dict)
     objections: list[Objection] = field(default_factory=list)
@@ -36,21 +38,34 @@ class Draws:
     def size(self) -> int:
         return len(self.seeds)
 
-    def __call__(self, number: Number, key: Key, copies: int | None = None, attempt: int = 0) -> Any:
+    def __call__(self, number: Number, key: Key, copies: int | None = None) -> Any:
         """A fixed number as it is, or else a draw for each world, or for each of so many copies in each."""
         if not isinstance(number, Distribution):
             return number
-        name = ".".join(map(str, key))
-        if name in self.given and not attempt:
-            drawn = np.asarray(self.given[name], float)
-        elif copies is None:
-            drawn = uniforms(self.seeds, name)
-        else:
-            drawn = uniforms(self.keys(name, copies), f"attempt {attempt}")
-        value = number.quantile(drawn)
-        if not attempt:
-            self.uniforms[name], self.values[name] = drawn, value
-        return value
+        name = _dotted(key)
+        drawn = self._hashed(name, copies, 0)
+        if name in self.given:
+            given = np.array(self.given[name], float)
+            if given.shape != drawn.shape or not np.all((given > 0) & (given < 1)):
+                raise InputError(
+                    f"The uniforms of {name} must lie between 0 and 1, in the shape {drawn.shape}."
+                )
+            drawn = given
+        self.uniforms[name], self.values[name] = drawn, number.quantile(drawn)
+        return self.values[name]
+
+    def again(self, number: Number, key: Key, where: np.ndarray, attempt: int) -> None:
+        """Change some of the copies of an earlier draw, in place."""
+        if isinstance(number, Distribution):
+            name = _dotted(key)
+            self.uniforms[name][where] = self._hashed(name, where.shape[1], attempt)[where]
+            self.values[name][where] = number.quantile(self.uniforms[name][where])
+
+    def _hashed(self, name: str, copies: int | None, attempt: int) -> np.ndarray:
+        suffix = f", draw {self.attempt}.{attempt}" if self.attempt or attempt else ""
+        return uniforms(
+            self.seeds if copies is None else self.keys(name, copies).view(np.uint64), name + suffix
+        )
 
     def keys(self, name: str, copies: int | None = None) -> np.ndarray:
         """Keys for the kernels' own randomness."""
@@ -62,6 +77,10 @@ class Draws:
     def object(self, rows: Any, key: Key, explain: Callable[[int], str], *, by_chance: bool) -> None:
         if np.any(rows):
             self.objections.append(Objection(np.broadcast_to(rows, self.size), key, explain, by_chance))
+
+
+def _dotted(key: Key) -> str:
+    return ".".join(map(str, key))
 
 
 def is_drawn(*numbers: Any) -> bool:

@@ -63,7 +63,7 @@ class RequirementPlan:
                 grace=draw(check.grace, (*check.key, "grace")),
                 within=duration if check.within is None else draw(check.within, (*check.key, "within")),
                 margin=np.inf if check.fields["always"] else -np.inf,
-                when_since=np.inf,
+                when_since=0.0,
                 met_at=np.inf,
                 **check.fields,
             )

@@ -41,7 +41,8 @@ class RoutePlan:
         route = scenario.vessels[vessel].route
         self.key: Key = ("vessels", vessel, "route")
         self._inline = route.waypoints or []
-        self.by_chance = any(is_drawn(point.lat, point.lon) for point in self._inline)
+        drawn = np.array([is_drawn(point.lat, point.lon) for point in self._inline], bool)
+        self.by_chance = bool(drawn.any())
         if route.file:
             from ...sim.data.routes import read_route
 
@@ -55,7 +56,9 @@ class RoutePlan:
             names = [point.name or "" for point in self._inline]
             rhumb, speed = np.zeros(len(lat), bool), np.full(len(lat), np.nan)
         moves = np.linalg.norm(np.diff(to_normal(lat, lon), axis=0), axis=-1) > _SAME_PLACE
-        self._kept = np.flatnonzero(np.append(True, moves | self.by_chance))
+        if self.by_chance:
+            moves |= drawn[1:] | drawn[:-1]
+        self._kept = np.flatnonzero(np.append(True, moves))
         self._lat, self._lon = lat[None, self._kept], lon[None, self._kept]
         self._rhumb, self.file_speed = rhumb[self._kept], speed[self._kept]
         self.names = tuple(f"waypoint {n + 1}" + (f" ({names[n]})" if names[n] else "") for n in self._kept)
@@ -63,7 +66,9 @@ class RoutePlan:
 
     def draw(self, draw: Draws) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """WAYPOINT rows without their speeds, and their latitudes and longitudes."""
-        lat, lon = draw_positions(self._inline, self.key, draw) if self.by_chance else (self._lat, self._lon)
+        lat, lon = self._lat, self._lon
+        if self.by_chance:
+            lat, lon = (axis[:, self._kept] for axis in draw_positions(self._inline, self.key, draw))
         waypoints, angles = self._describe(lat, lon) if self.by_chance else self._fixed
         self._object(draw, angles < _SAME_PLACE, 1, lambda *_: "is at the same place as the one before.")
         opposite = (
@@ -79,7 +84,7 @@ class RoutePlan:
         lat, lon = np.array([(bounds(point.lat), bounds(point.lon)) for point in self._inline]).transpose(
             1, 2, 0
         )
-        return self.along(lat[[0, 0, 1, 1]], lon[[0, 1, 0, 1]])
+        return self.along(lat[[0, 0, 1, 1]][:, self._kept], lon[[0, 1, 0, 1]][:, self._kept])
 
     def along(self, lat: np.ndarray, lon: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The waypoints and points between them. A rhumb line stays within the box of its ends."""

@@ -38,14 +38,18 @@ class SensorPlan:
         }
         counts = np.cumsum([0, *(len(vessel.site_names) for vessel in scenario.vessels)])
         self.ranges = np.stack([counts[:-1], counts[1:]], axis=-1)
-        self.longest_latency = max(bounds(sensors.latency)[1] for sensors in self._packages.values())
+        # At the start, the newest delivered reading can be this old.
+        self.longest_delay = max(
+            bounds(sensors.latency)[1] + bounds(sensors.interval)[1] * (sensors.latency != 0)
+            for sensors in self._packages.values()
+        )
 
     def readings_kept(self, history: float, tick: float) -> int:
-        """Room for the readings in flight, those of one tick, and the longest history that anyone wants."""
+        """Room for the readings in flight, those of two ticks, and the longest history that anyone wants."""
         most = 0
         for key, sensors in self._packages.items():
             needed = (
-                math.ceil((history + bounds(sensors.latency)[1] + tick) / bounds(sensors.interval)[0]) + 1
+                math.ceil((history + bounds(sensors.latency)[1] + 2 * tick) / bounds(sensors.interval)[0]) + 1
             )
             if needed > MAX_READINGS_KEPT:
                 message = (

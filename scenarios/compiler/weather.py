@@ -83,13 +83,12 @@ def _draw_systems(rows: np.ndarray, entry: Storm | Fog, key: Key, draw: Draws) -
 def _draw_radii(entry: Storm | Fog, key: Key, copies: int, draw: Draws) -> tuple[Any, Any]:
     """Where the ranges overlap, a pair in the wrong order is drawn again."""
     numbers = {"core_radius": entry.core_radius, "influence_radius": entry.influence_radius}
-    core, influence = radii = [draw(number, (*key, name), copies) for name, number in numbers.items()]
+    core, influence = [draw(number, (*key, name), copies) for name, number in numbers.items()]
     for attempt in range(1, MAX_DRAWS):
         if not np.any(wrong := influence <= core):
             return core, influence
-        for radius, (name, number) in zip(radii, numbers.items(), strict=True):
-            if is_drawn(number):
-                np.copyto(radius, draw(number, (*key, name), copies, attempt), where=wrong)
+        for name, number in numbers.items():
+            draw.again(number, (*key, name), wrong, attempt)
     explanation = "Its draws are almost never above those of core_radius."
     draw.object(
         np.any(influence <= core, axis=1), (*key, "influence_radius"), lambda _: explanation, by_chance=False

@@ -7,7 +7,7 @@ weather:
   wind: {speed: 8 kn, from: 225}
   current: {speed: 1 kn, toward: 45}
   fog:
-    - position: {lat: 51.03, lon: 1.55}
+    - position: {lat: 50.935, lon: 1.385}
       core_radius: 2 nmi
       influence_radius: 6 nmi
       core_visibility: 600 m

@@ -1,16 +1,17 @@
 """The forecast phase. A feed holds one forecaster's current forecast for one vessel, in every world."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from ..errors import RunError
 from ..jit import bind
-from ..plugins import BatchForecaster, Choice, Forecaster, Readings
+from ..plugins import BatchForecaster, Choice, Forecaster
 from ..schedule import Schedule
 from ..sensors.inbox import Inbox
+from ..variables import SENSED
 from ..weather.model import Weather
 from ..weather.tables import SKY, SYSTEM
 from ..world import Setup, Worlds
@@ -18,8 +19,12 @@ from .derived import Nwp, Oracle
 from .forecast import FieldForecast, Forecast, SiteForecast
 from .nwp import SETTINGS, issue_runs
 
+_NOT_FINITE = "it returned NaN or infinity. To issue no forecast, return None."
+
 
 class Feed:
+    reads: Sequence[str] = ()  # the sensed variables that it is shown
+
     def __init__(self, choice: Choice[Forecaster], setup: Setup, worlds: Worlds, vessel: int) -> None:
         self.choice, self.vessel = choice, vessel
         self._setup, self._worlds = setup, worlds
@@ -90,6 +95,7 @@ class SiteFeed(Feed):
             worlds, vessel, example.interval or setup.step, -setup.spin_up_ticks * setup.tick
         )
         self._instances: dict[int, Forecaster] = {}
+        self.reads = example.needs if isinstance(example, BatchForecaster) else SENSED
         self.leads = np.array(example.leads, float)
         self.positions = np.zeros((worlds.size, sites, 3))
         shape = (worlds.size, len(example.gives), sites, len(self.leads), len(example.quantiles) or 1)
@@ -101,11 +107,11 @@ class SiteFeed(Feed):
         self.values[rows] = np.nan
         if not isinstance(self.choice.example, BatchForecaster):
             for row, seed in zip(rows.tolist(), self._worlds.clocks["seed"][rows].tolist(), strict=True):
-                self._instances[row] = self.choice.started(self._instances.get(row), seed)
+                self._instances[row] = self.choice.start(seed, self._setup.vessels[self.vessel].name)
 
     def phase(self, ring: np.ndarray) -> Callable[[], Any]:
         names = self._setup.vessels[self.vessel].site_names
-        inbox = Inbox(self._worlds, ring, self.vessel, names, self.choice.example.history)
+        inbox = Inbox(self._worlds, ring, self.vessel, names, self.choice.example.history, self.reads)
         return lambda: self._issue(inbox)
 
     def forecast(self, world: int) -> Forecast:
@@ -122,37 +128,38 @@ class SiteFeed(Feed):
         values = np.full((len(rows), *self.values.shape[1:]), np.nan, np.float32)
         if isinstance(example, BatchForecaster):
             with self.choice.blamed(seeds[rows[0]], readings.time[0]):
-                self._accept(example.predict(readings), values.swapaxes(0, 1), readings)
+                answered = _copy_answer(example, example.predict(readings), values.swapaxes(0, 1))
+            if answered and not np.isfinite(values).all():
+                wrong = (~np.isfinite(values).all(axis=(1, 3, 4)) & readings.has(example.needs)).any(axis=1)
+                for number in np.flatnonzero(wrong):
+                    with self.choice.blamed(seeds[rows[number]], readings.time[number]):
+                        raise RunError(_NOT_FINITE)
         else:
             for number, (row, usable) in enumerate(zip(rows, readings.has(example.needs), strict=True)):
                 if usable.any():
                     own, predicted = readings.of_world(number, usable), values[number][:, usable]
                     with self.choice.blamed(seeds[row], own.time):
-                        self._accept(self._instances[row].predict(own), predicted, None)
+                        answered = _copy_answer(example, self._instances[row].predict(own), predicted)
+                        if answered and not np.isfinite(predicted).all():
+                            raise RunError(_NOT_FINITE)
                     values[number][:, usable] = predicted
         self.values[rows] = values
 
-    def _accept(self, answer: Any, values: np.ndarray, batch: Readings | None) -> None:
-        """Copy an answer into `values`, whose first axis is the variables."""
-        if answer is None:
-            return
-        example = self.choice.example
-        expected = values.shape[1:] if example.quantiles else values.shape[1:-1]
-        if not isinstance(answer, Mapping) or any(variable not in answer for variable in example.gives):
-            raise RunError(f"predict must return a dict with the keys {', '.join(example.gives)}.")
-        for variable, target in zip(example.gives, values, strict=True):
-            given = np.asarray(answer[variable])
-            if given.shape != expected:
-                axes = (
-                    "worlds, " * (batch is not None)
-                    + "sites, leads"
-                    + ", quantiles" * bool(example.quantiles)
-                )
-                raise RunError(f"its {variable} has the shape {given.shape}, not {expected} ({axes}).")
-            target[...] = given.reshape(target.shape)
-        finite = np.isfinite(values)
-        if not finite.all() and not (finite if batch is None else finite[:, batch.has(example.needs)]).all():
-            raise RunError("it returned NaN or infinity. To issue no forecast, return None.")
+
+def _copy_answer(forecaster: Forecaster, answer: Any, values: np.ndarray) -> bool:
+    """Copy what `predict` returned, if anything, into `values`, whose first axis is the variables."""
+    if answer is None:
+        return False
+    expected = values.shape[1:] if len(forecaster.quantiles) else values.shape[1:-1]
+    if not isinstance(answer, Mapping) or not answer.keys() >= set(forecaster.gives):
+        raise RunError(f"predict must return a dict with the keys {', '.join(forecaster.gives)}.")
+    for variable, target in zip(forecaster.gives, values, strict=True):
+        given = np.asarray(answer[variable])
+        if given.shape != expected:
+            axes = ("worlds", "sites", "leads", "quantiles")[-target.ndim :][: len(expected)]
+            raise RunError(f"its {variable} has the shape {given.shape}, not {expected} ({', '.join(axes)}).")
+        target[...] = given.reshape(target.shape)
+    return True
 
 
 def feed_for(choice: Choice[Forecaster], setup: Setup, worlds: Worlds, vessel: int) -> Feed:

@@ -12,6 +12,7 @@ from ..lane_math import exp, gaussian, random_bits, uniform
 from ..lanes import Lanes, double, lane, lane_numbers, where
 from ..records import record
 from ..weather.systems import first_alive, next_alive, travel
+from ..weather.tables import NEAR
 
 SETTINGS = record(error="f8", cycle="f8", latency="f8", horizon="f8")
 
@@ -40,6 +41,7 @@ def _errors(key: int, run: int, member: int) -> Lanes:
 @routine
 def _mistake(system: Record, errors: Lanes, error: float, issued: float, astray: complex) -> None:
     """Spoil a copy of a true system."""
+    system.stays_near = False  # the issue time may be far outside its life
     moved = travel(system, double(issued))
     x, y, z = (
         system.centre[0] + lane(moved[0], 0),
@@ -61,7 +63,7 @@ def _mistake(system: Record, errors: Lanes, error: float, issued: float, astray:
         north * system.turn_rate + veer * lane(errors, 1),
     )
     shift = astray + error * _POSITION * complex(lane(errors, 2), lane(errors, 3))
-    x, y, z = displace(frame, shift.real, shift.imag)
+    x, y, z = displace(frame, shift)
     system.centre[0], system.centre[1], system.centre[2], system.centred_at = x, y, z, issued
     system.turn_rate = math.sqrt(east * east + north * north)
     scale = 1.0 / max(system.turn_rate, 1e-300)
@@ -76,6 +78,7 @@ def _mistake(system: Record, errors: Lanes, error: float, issued: float, astray:
         system.end += error * lane(errors, 4) * (_TIMING + _TIMING_AN_HOUR * hours_left)
         system.end = max(system.end, system.onset + 0.25 / system.life_rate)
         system.life_rate, hours_ahead = 1.0 / (system.end - system.onset), 0.5 * (hours_ahead + hours_left)
+    system.stays_near = math.tau * system.turn_rate * max(system.end - issued, issued - system.onset) < NEAR
     factors = exp(
         errors * (error * min(_LOG_STRENGTH + _LOG_STRENGTH_AN_HOUR * hours_ahead, _LARGEST_LOG_STRENGTH))
     )

@@ -8,6 +8,7 @@ from ..forecasts.feeds import Feed
 from ..forecasts.forecast import Forecast
 from ..geodesy import displace
 from ..jit import Record, Table, bind, inline, kernel
+from ..lane_math import mix
 from ..lanes import LAST
 from ..logs import Log, append, new_log
 from ..records import HORIZONTAL, SINGLES, VECTOR, record
@@ -35,10 +36,8 @@ def _fix(fixes: Log, vessel: int, time: float, ship: Record, track: Record) -> N
         heading_at(track, knot),
         value_at(track.speed, knot),
     )
-    fix.position[0], fix.position[1], fix.position[2] = displace(
-        frame_of(track.origin), place.real, place.imag
-    )
-    fix.fuel = ship.fuel - (value_at(track.fuel, last) - value_at(track.fuel, knot))
+    fix.position[0], fix.position[1], fix.position[2] = displace(frame_of(track), place)
+    fix.fuel = mix(track.fuel_at_start, ship.fuel, knot / last) if last > 0.0 else ship.fuel
     fix.distance = ship.distance - (value_at(track.distance, last) - value_at(track.distance, knot))
 
 
@@ -77,7 +76,7 @@ def _write_down(
                     site.battery / site.endurance,
                 )
                 row.position[0], row.position[1], row.position[2] = position_of(
-                    site, track, frame_of(track.origin), time
+                    site, track, frame_of(track), time
                 )
             for number in range(logged[index], site.delivered):
                 delivery, reading = append(deliveries), readings[index, number & (readings.shape[1] - 1)]
@@ -120,7 +119,8 @@ class Recorder:
         self.events = Tape(EVENT, worlds.waypoints.size + 64 * (sites.size + worlds.checks.size))
         self.fixes = Tape(FIX, (LAST + 1) * worlds.ships.size)
         self.whereabouts = Tape(WHEREABOUTS, sites.size)
-        self.deliveries = Tape(DELIVERY, int(np.sum(tick / sites["interval"] + 2)))
+        self.deliveries = Tape(DELIVERY, int(np.sum(2 * tick / sites["interval"] + 2)))
+        self.happened: list[tuple[float, int, int, int]] = []  # EVENT rows
         self.forecasts: list[list[tuple[float, Forecast]]] = []  # by feed: when each arrived
 
     def attach(self, worlds: Worlds, tracks: np.ndarray, readings: np.ndarray, feeds: list[Feed]) -> None:
@@ -139,9 +139,14 @@ class Recorder:
             *logs,
         )
         self._now, self._feeds = worlds.clocks["now"], feeds
+        self._ended_at = worlds.ships["ended_at"][0]
         self.forecasts = [[] for _ in feeds]
 
     def __call__(self) -> None:
+        if self.events.log.used[0]:
+            # The helm logs a whole tick, before it is known that the ship grounds or collides in it.
+            rows = self.events.drain().tolist()
+            self.happened += sorted(row for row in rows if row[0] <= self._ended_at[row[1]])
         if self._write():
             for tape in (self.fixes, self.whereabouts, self.deliveries):
                 tape.drain()

@@ -45,7 +45,7 @@ class Recording:
         self.weather = Weather(self.worlds.skies, self.worlds.systems[0], self.setup.replay)
         self._start = self.weather.start
         self._fixes, self._places = recorder.fixes.rows(), recorder.whereabouts.rows()
-        self._deliveries, self._events = recorder.deliveries.rows(), recorder.events.rows()
+        self._deliveries, self._events = recorder.deliveries.rows(), list(recorder.happened)
         self._histories = [
             (feed.vessel, feed.choice, list(history))
             for feed, history in zip(engine.feeds, recorder.forecasts, strict=True)
@@ -142,7 +142,7 @@ class Recording:
 
     @cached_property
     def events(self) -> pd.DataFrame:
-        logged = (describe_event(self.setup, event) for event in self._events.tolist())
+        logged = (describe_event(self.setup, event) for event in self._events)
         rows = sorted([*logged, *self._fault_events(), *self._endings()], key=lambda row: row[0])
         table = pd.DataFrame(rows, columns=["elapsed_s", "vessel", "event", "subject"])
         table = table.astype({"elapsed_s": float, "vessel": "str", "event": "str", "subject": "str"})

@@ -4,6 +4,7 @@ import math
 
 from ..events import VIOLATION_BEGAN, VIOLATION_ENDED
 from ..jit import Record, Table, inline, routine
+from ..lane_math import mix
 from ..lanes import (
     LAST,
     WIDTH,
@@ -47,62 +48,84 @@ def _first(mask: Lanes, times: Lanes) -> float:
 
 
 @inline
-def _crossing(times: Lanes, margin: Lanes, number: int) -> float:
-    """When the margin changed sign on the way to a lane."""
-    if number == 0 or not math.isfinite(lane(margin, number - 1) + lane(margin, number)):
-        return lane(times, number)
-    before, after = lane(margin, number - 1), lane(margin, number)
-    return lane(times, number - 1) + (lane(times, number) - lane(times, number - 1)) * before / (
-        before - after
-    )
+def _zero_at(before: float, after: float) -> float:
+    """The share of the way from one value to another, of the opposite sign, at which they pass zero."""
+    return before / (before - after)
+
+
+@inline
+def _between(before: float, after: float, share: float) -> float:
+    """A margin between two samples. It may be zero there by construction, and must not then round below it."""
+    margin = mix(before, after, share)
+    return 0.0 if 0.0 < share < 1.0 and abs(margin) < 1e-4 * abs(after - before) else margin
+
+
+@inline
+def _mark(check: Record, violating: bool, time: float, events: Log, vessel: int, subject: int) -> None:
+    if violating != check.violating:
+        check.violating = violating
+        note(events, time, vessel, VIOLATION_BEGAN if violating else VIOLATION_ENDED, subject)
 
 
 @routine
-def _obliged_from(check: Record, times: Lanes, trigger: Lanes) -> Lanes:
-    """For each lane, the time from which the requirement binds: `grace` after `when` began to hold."""
-    obliged = times + math.inf
-    for number in range(WIDTH):
-        if lane(trigger, number) < 0.0:
-            check.when_since = math.inf
-        elif check.when_since == math.inf:
-            check.when_since = _crossing(times, trigger, number)
-        obliged = where(lane_numbers() == number, check.when_since + check.grace, obliged)
-    return obliged
+def _judge_intervals(
+    check: Record, times: Lanes, margin: Lanes, trigger: Lanes, events: Log, vessel: int, subject: int
+) -> None:
+    """Follow an `always` between its samples, where `when` and `grace` begin and end at their own times."""
+    for number in range(LAST):
+        start, span = lane(times, number), lane(times, number + 1) - lane(times, number)
+        held, holds = lane(trigger, number), lane(trigger, number + 1)
+        # The requirement binds between these shares of the interval.
+        first, last = 0.0, 1.0 if holds >= 0.0 else _zero_at(held, holds) if held >= 0.0 else -1.0
+        if held < 0.0:
+            check.when_since = start + span * (_zero_at(held, holds) if holds >= 0.0 else 1.0)
+        if check.when_since + check.grace > start:
+            first = (check.when_since + check.grace - start) / span
+        if first > last:
+            _mark(check, False, start, events, vessel, subject)
+            continue
+        opening = _between(lane(margin, number), lane(margin, number + 1), first)
+        closing = _between(lane(margin, number), lane(margin, number + 1), last)
+        if min(opening, closing) < check.margin:
+            check.margin = min(opening, closing)
+            check.margin_at = start + span * (first if opening <= closing else last)
+        turn = mix(first, last, _zero_at(opening, closing)) if (opening < 0.0) != (closing < 0.0) else last
+        check.violated_for += span * ((turn - first) * (opening < 0.0) + (last - turn) * (closing < 0.0))
+        _mark(check, opening < 0.0, start + span * first, events, vessel, subject)
+        _mark(check, closing < 0.0, start + span * turn, events, vessel, subject)
+        if holds < 0.0:
+            _mark(check, False, start + span * last, events, vessel, subject)
 
 
 @routine
+def _judge_eventually(check: Record, times: Lanes, margin: Lanes) -> None:
+    if count(margin >= 0.0):
+        check.met_at = min(check.met_at, _first(margin >= 0.0, times))
+    in_time = count(times <= check.within)
+    if 0 < in_time < WIDTH:  # move the first late sample back to the deadline
+        share = _zero_at(lane(times, in_time - 1) - check.within, lane(times, in_time) - check.within)
+        at_deadline = lane_numbers() == in_time
+        margin = where(at_deadline, mix(lane(margin, in_time - 1), lane(margin, in_time), share), margin)
+        times = where(at_deadline, check.within, times)
+    margin = where(times <= check.within, margin, -math.inf)
+    if count(margin > check.margin):
+        check.margin = greatest(margin)
+        check.margin_at = _first(margin == check.margin, times)
+
+
+@inline
 def judge(
     check: Record, comparisons: Table, signals: Table, times: Lanes, events: Log, vessel: int, subject: int
 ) -> None:
     """Take in 16 samples of the track, of which the first repeats the last of the call before."""
     margin = margin_of(comparisons, check.condition, signals)
+    conditional = check.when[1] > check.when[0]
     if not check.always:
-        if count(margin >= 0.0):
-            check.met_at = min(check.met_at, _first(margin >= 0.0, times))
-        margin = where(times <= check.within, margin, -math.inf)
-        best = greatest(margin)
-        if best > check.margin:
-            check.margin, check.margin_at = best, _first(margin == best, times)
-        return
-
-    if check.when[1] > check.when[0]:
-        margin = where(
-            times >= _obliged_from(check, times, margin_of(comparisons, check.when, signals)),
-            margin,
-            math.inf,
-        )
-    elif check.grace > 0.0:
-        margin = where(times >= check.grace, margin, math.inf)
-    worst = least(margin)
-    if worst < check.margin:
-        check.margin, check.margin_at = worst, _first(margin == worst, times)
-    if worst < 0.0 or check.violating:
-        since = lane(times, 0)
-        for number in range(WIDTH):
-            if (lane(margin, number) < 0.0) != check.violating:
-                time = _crossing(times, margin, number)
-                happening = VIOLATION_ENDED if check.violating else VIOLATION_BEGAN
-                note(events, time, vessel, happening, subject)
-                check.violated_for += time - since if check.violating else 0.0
-                check.violating, since = not check.violating, time
-        check.violated_for += lane(times, LAST) - since if check.violating else 0.0
+        if count((margin > check.margin) | (margin >= 0.0)):
+            _judge_eventually(check, times, margin)
+    elif conditional or check.violating or check.grace > 0.0 or count(margin < 0.0):
+        trigger = margin_of(comparisons, check.when, signals) if conditional else single(0.0)
+        _judge_intervals(check, times, margin, trigger, events, vessel, subject)
+    elif count(margin < check.margin):
+        check.margin = least(margin)
+        check.margin_at = _first(margin == check.margin, times)

@@ -3,16 +3,30 @@
 import math
 
 from .. import signals as signal
-from ..geodesy import Places, components, displace, earth_centred, frame_at, unit
+from ..geodesy import Places, components, displace, earth_centred, frame_at, keep_frame, scaled, unit
 from ..jit import Record, Table, inline, kernel, routine
 from ..land.distance import signed_distance
 from ..land.outline import Outline
 from ..lane_math import hypot
-from ..lanes import LAST, WIDTH, count, greatest, lane, least, load, minimum, shifted, single, store, where
+from ..lanes import (
+    LAST,
+    WIDTH,
+    Lanes,
+    count,
+    greatest,
+    lane,
+    least,
+    load,
+    maximum,
+    minimum,
+    single,
+    store,
+    where,
+)
 from ..logs import Log
 from ..vessels.encounters import afloat_until, relative_places
-from ..vessels.power import stopping_distance
-from ..vessels.tables import ARRIVED, LEFT_DATA, PENDING, UNDERWAY
+from ..vessels.power import Seaway, fuel_burnt, steady_power, stopping_distance
+from ..vessels.tables import ARRIVED, FIXED, LEFT_DATA, PENDING, UNDERWAY
 from ..vessels.track import (
     end_voyage,
     frame_of,
@@ -20,6 +34,7 @@ from ..vessels.track import (
     knot_at,
     place_at,
     places_between,
+    top_speed,
     value_at,
     values_between,
 )
@@ -33,13 +48,6 @@ _SHARE_OF_DISTANCE, _SHORTEST_SPAN = 0.5, 15.0
 
 # And at most this share of a system's life. It is ignored from this many decay lengths outside its core.
 _SHARE_OF_LIFE, _FAINT = 0.1, 8.0
-
-
-@inline
-def _top_speed(track: Record) -> float:
-    """The highest speed over the ground during the tick."""
-    distance = load(track.distance)
-    return greatest(distance - shifted(distance, 1)) * track.knot_rate
 
 
 @routine
@@ -74,7 +82,7 @@ def _measure_surroundings(
     vessel: int, ships: Table, tracks: Table, at: Places, land: Outline, zones: Outline, signals: Table
 ) -> float:
     """Fill the signals of distance, and return the time that 16 samples can cover without missing a minimum."""
-    ship, speed = ships[vessel], _top_speed(tracks[vessel]) + 1e-9
+    ship, speed = ships[vessel], top_speed(tracks[vessel]) + 1e-9
     nearest = math.inf
     if ship.watches_land:
         nearest = _measure_distances(land, 0, at, signal.LAND_HORIZON, signals[signal.LAND_DISTANCE])
@@ -93,9 +101,19 @@ def _measure_surroundings(
                 distance = hypot(east, north)
                 closest = where(at.time <= until, minimum(closest, distance), closest)
                 reach = max(_SHARE_OF_DISTANCE * lane(distance, 0), _SHORTEST_SPAN)
-                span = min(span, reach / (speed + _top_speed(tracks[other])))
+                span = min(span, reach / (speed + top_speed(tracks[other])))
         store(signals[signal.TRAFFIC_DISTANCE], closest)
     return span
+
+
+@inline
+def _burn(ship: Record, track: Record, start: float, end: float, speed: Lanes, weather: Conditions) -> Lanes:
+    per_size = 1.0 / maximum(hypot(weather.wave_east, weather.wave_north), 1e-9)
+    wind = weather.wind_east - weather.current_east, weather.wind_north - weather.current_north
+    sea = Seaway(*wind, weather.wave_height, weather.wave_east * per_size, weather.wave_north * per_size)
+    east = values_between(track, track.heading_east, start, end)
+    north = values_between(track, track.heading_north, start, end)
+    return fuel_burnt(ship, steady_power(ship, sea, speed, east, north), speed, (end - start) * (1 / LAST))
 
 
 @inline
@@ -108,7 +126,9 @@ def _fill_signals(ship: Record, track: Record, at: Places, weather: Conditions, 
     store(signals[signal.CURRENT], hypot(weather.current_east, weather.current_north))
     store(signals[signal.RAIN], weather.rain)
     store(signals[signal.SPEED], speed)
-    store(signals[signal.FUEL], values_between(track, track.fuel, start, end) + ship.fuel)
+    fuel = _burn(ship, track, start, end, speed, weather) if ship.status != FIXED else single(0.0)
+    store(signals[signal.FUEL], fuel + ship.fuel)
+    ship.fuel += lane(fuel, LAST)
     store(signals[signal.STOPPING_DISTANCE], stopping_distance(ship, speed))
     store(signals[signal.UNDERWAY], 1.0 if ship.status == UNDERWAY else 0.0)
     store(
@@ -118,28 +138,33 @@ def _fill_signals(ship: Record, track: Record, at: Places, weather: Conditions, 
 
 
 @inline
-def _feel(ship: Record, weather: Conditions) -> None:
-    """Keep the last sample, which drives the ship through the next tick."""
-    ship.wind = complex(lane(weather.wind_east, LAST), lane(weather.wind_north, LAST))
-    ship.current = complex(lane(weather.current_east, LAST), lane(weather.current_north, LAST))
+def _feel(ship: Record, weather: Conditions, ahead: float) -> None:
+    """Keep the last sample, and extrapolate it by a share of a tick."""
+    wind = complex(lane(weather.wind_east, LAST), lane(weather.wind_north, LAST))
+    current = complex(lane(weather.current_east, LAST), lane(weather.current_north, LAST))
+    waves = lane(weather.wave_height, LAST)
+    ship.coming_wind = wind + scaled(wind - ship.wind, ahead)
+    ship.coming_current = current + scaled(current - ship.current, ahead)
+    ship.coming_wave_height = max(waves + (waves - ship.wave_height) * ahead, 0.0)
+    ship.wind, ship.current, ship.wave_height, ship.rain = wind, current, waves, lane(weather.rain, LAST)
     ship.wave_direction = unit(complex(lane(weather.wave_east, LAST), lane(weather.wave_north, LAST)))
-    ship.wave_height, ship.rain = lane(weather.wave_height, LAST), lane(weather.rain, LAST)
 
 
 @routine
 def _complete(ship: Record, track: Record) -> None:
     knot = knot_at(track, track.until)
     if value_at(track.distance, knot) > 0.0:
-        frame, place, heading = frame_of(track.origin), place_at(track, knot), heading_at(track, knot)
-        x, y, z = displace(frame, place.real, place.imag)
+        frame, place, heading = frame_of(track), place_at(track, knot), heading_at(track, knot)
+        x, y, z = displace(frame, place)
         ship.position[0], ship.position[1], ship.position[2] = x, y, z
         # North is another direction at the new place.
-        east, north = components(frame_at(x, y, z), *earth_centred(frame, heading.real, heading.imag))
+        there = frame_at(x, y, z)
+        keep_frame(ship.frame, there)
+        east, north = components(there, *earth_centred(frame, heading.real, heading.imag))
         ship.heading = unit(complex(east, north))
     else:
         ship.heading = unit(heading_at(track, knot))
     ship.speed = value_at(track.speed, knot)
-    ship.fuel += value_at(track.fuel, knot)
     ship.distance += value_at(track.distance, knot)
     if track.outcome != PENDING:
         ship.outcome, ship.ended_at = track.outcome, track.until
@@ -169,7 +194,7 @@ def watch(
             ship, track = ships[world, vessel], tracks[world, vessel]
             if ship.outcome != PENDING:
                 continue
-            tick, speed = track.end - track.start, _top_speed(track)
+            tick, speed = track.end - track.start, top_speed(track)
             small_systems = (speed + sky.fastest_system) * tick > LAST * sky.finest_detail
             brief_systems = tick * sky.highest_life_rate > _SHARE_OF_LIFE
             looks_around = ship.watches_land or ship.watches_traffic or len(signals) > signal.FIRST_ZONE
@@ -194,7 +219,6 @@ def watch(
                     end = least(where(weather.missing != 0, at.time, math.inf))
                     end_voyage(track, end, LEFT_DATA)
                     break
-                _feel(ship, weather)
                 if clock.now > 0.0:
                     _fill_signals(ship, track, at, weather, signals)
                     ship.min_visibility = min(ship.min_visibility, least(weather.visibility))
@@ -204,6 +228,7 @@ def watch(
                             checks[world, index], comparisons[world], signals, at.time, events, vessel, index
                         )
                 if end >= track.until:
+                    _feel(ship, weather, 0.5 if clock.now > 0.0 else 0.0)
                     break
                 start, end, shortened = end, track.until, False
             _complete(ship, track)

@@ -9,7 +9,7 @@ from ..jit import Record, Table, inline, kernel
 from ..lanes import lane, load, single, store, where
 from ..logs import Log, note
 from ..requirements.margins import margin_of
-from ..vessels.tables import PENDING, UNDERWAY, WAITING
+from ..vessels.tables import CANCELLED, PENDING, UNDERWAY, WAITING
 from ..weather.sampling import RAIN, VISIBILITY, WAVE_HEIGHT, WIND_SPEED
 from .tables import DRONE, STALE_INTERVALS, STALE_SECONDS
 
@@ -55,11 +55,16 @@ def deliver(
         clock = clocks[world]
         if not clock.ticking:
             continue
-        for index in range(sites.shape[1]):
-            _receive(sites[world, index], readings[world, index], clock.now)
         for vessel in range(ships.shape[1]):
             ship = ships[world, vessel]
-            waiting = ship.status == WAITING and ship.outcome == PENDING and clock.now >= 0.0
-            if waiting and _may_depart(ship, sites[world, ship.sites[0]], comparisons[world], signals):
-                ship.status, ship.departed_at = UNDERWAY, clock.now
-                note(events, clock.now, vessel, DEPARTED, 0)
+            # A wait that ran out during this tick still gets its last look, at what had come in by then.
+            just_cancelled = ship.outcome == CANCELLED and clock.previous < ship.ended_at < clock.now
+            if ship.status == WAITING and clock.now >= 0.0 and (ship.outcome == PENDING or just_cancelled):
+                site = sites[world, ship.sites[0]]
+                _receive(site, readings[world, ship.sites[0]], min(clock.now, ship.ended_at))
+                if _may_depart(ship, site, comparisons[world], signals) and clock.now < clock.duration:
+                    ship.status, ship.outcome, clock.over = UNDERWAY, PENDING, False
+                    ship.departed_at, ship.ended_at = clock.now, math.inf
+                    note(events, clock.now, vessel, DEPARTED, 0)
+        for index in range(sites.shape[1]):
+            _receive(sites[world, index], readings[world, index], clock.now)

@@ -39,8 +39,10 @@ def _spare_battery(drone: Record, offset: complex, battery: float, air: complex)
 
 
 @inline
-def station_offset(drone: Record, track: Record, knot: float) -> complex:
-    return drone.station * unit(heading_at(track, knot)) * -1j if drone.turns_with_ship else drone.station
+def station_offset(drone: Record, track: Record, time: float) -> complex:
+    if drone.turns_with_ship:
+        return drone.station * unit(heading_at(track, knot_at(track, time))) * -1j
+    return drone.station
 
 
 @routine
@@ -56,9 +58,9 @@ def _fly_leg(drone: Record, ship: Record, track: Record, waypoints: Table, until
     patrolling = drone.patrol[1] > drone.patrol[0] and drone.state != RETURNING
     target, drift = 0j, 0j
     if patrolling:
-        target, drift = offset_of(frame_of(track.origin), waypoints[drone.patrol_leg]) - ship_place, -velocity
+        target, drift = offset_of(frame_of(track), waypoints[drone.patrol_leg]) - ship_place, -velocity
     elif drone.state != RETURNING:
-        target = station_offset(drone, track, knot_at(track, until))
+        target = station_offset(drone, track, until)
     arrival, motion = math.inf, drift
     if drone.state == HOLDING:
         drone.offset = target
@@ -88,6 +90,30 @@ def _fly_leg(drone: Record, ship: Record, track: Record, waypoints: Table, until
         drone.patrol_leg = drone.patrol_leg + 1 if drone.patrol_leg + 1 < drone.patrol[1] else drone.patrol[0]
         return -1
     return DRONE_ON_STATION
+
+
+@inline
+def idles(drone: Record, track: Record, until: float, air_speed: float) -> bool:
+    """Bring a drone up to a time if it surely just stays on deck or on station, as it mostly does.
+
+    `air_speed` is at least that of the air past the ship.
+    """
+    span = until - drone.flown_to
+    if until >= drone.lost_at:
+        return drone.state == LOST
+    if span <= 0.0:
+        return True
+    if drone.state == HOLDING and drone.patrol[1] == drone.patrol[0]:
+        spare = drone.battery - span - drone.reserve * drone.endurance
+        way_home = abs(drone.station.real) + abs(drone.station.imag)
+        if not drone.ideal and (spare <= 0.0 or spare * (drone.airspeed - air_speed) <= way_home):
+            return False
+        drone.offset = station_offset(drone, track, until)
+        drone.battery -= 0.0 if drone.ideal else span
+    elif drone.state != DOCKED or drone.ready_at < until:
+        return False
+    drone.flown_to = until
+    return True
 
 
 @routine
@@ -137,10 +163,9 @@ def beyond_limits(drone: Record, wind: float, rain: float) -> bool:
 
 
 @inline
-def can_launch(drone: Record, ship: Record, wind: float) -> bool:
-    on_deck = ship.wind - ship.current - scaled(ship.heading, ship.speed)
-    too_fast = not drone.ideal and length(on_deck) > (1.0 - _SPARE_AIRSPEED) * drone.airspeed
-    return not (too_fast or beyond_limits(drone, wind, ship.rain))
+def can_launch(drone: Record, wind: float, rain: float, wind_on_deck: float) -> bool:
+    too_fast = not drone.ideal and wind_on_deck > (1.0 - _SPARE_AIRSPEED) * drone.airspeed
+    return not (too_fast or beyond_limits(drone, wind, rain))
 
 
 @inline

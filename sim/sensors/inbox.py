@@ -1,5 +1,7 @@
 """Copying a vessel's delivered readings out of the engine's arrays."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ..clock import INSTANT
@@ -9,11 +11,17 @@ from .readings import Readings
 
 class Inbox:
     def __init__(
-        self, worlds: Worlds, ring: np.ndarray, vessel: int, names: tuple[str, ...], history: float
+        self,
+        worlds: Worlds,
+        ring: np.ndarray,
+        vessel: int,
+        names: tuple[str, ...],
+        history: float,
+        variables: Sequence[str],
     ) -> None:
         own = slice(*worlds.ships["sites"][0, vessel])
         sites = worlds.sites[:, own]
-        self._names, self._history = names, history
+        self._names, self._history, self._variables = names, history, tuple(variables)
         self._now, self._start = worlds.clocks["now"], worlds.skies["start"]
         self._ring, self._sites = ring["values"][:, own], sites
         self._latest, self._numbers = sites["latest"], sites["latest_number"]
@@ -28,7 +36,7 @@ class Inbox:
         else:
             history, times = latest[:, :, None][:, :, :0], latest_times[..., :0]
         arrays = self._positions[rows], latest, latest_times, history, times
-        return Readings(self._now[rows], self._start[rows], self._names, *arrays)
+        return Readings(self._now[rows], self._start[rows], self._names, self._variables, *arrays)
 
     def _window(self, rows: np.ndarray, interval: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         back = np.arange(int(self._history / interval.min() + INSTANT), -1, -1)

@@ -72,8 +72,10 @@ def read_instruments(site: Record, index: int, instruments: Record, faults: Tabl
         stuck |= load(site.stuck_until) > number
 
     step = load(instruments.rounding)
-    steps = rint(value / step)
-    value = where(step == 0.0, value, where(step < 1.0, steps / (1.0 / step), steps * step))
+    per_step = 1.0 / step
+    steps = rint(value * per_step)
+    # Dividing by 10 gives the nearest float to a tenth, and multiplying by 0.1 does not.
+    value = where(step == 0.0, value, where(step < 1.0, steps / per_step, steps * step))
     value = where(variable == WIND_FROM, wrap_degrees(value), value)
     value = maximum(value, where(variable == VISIBILITY, maximum(step, 1.0), single(0.0)))
     value = minimum(

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ..earth import to_lat_lon
 from ..errors import suggest
-from ..variables import INDEX, SENSED
+from ..variables import INDEX
 
 
 @dataclass(slots=True)
@@ -22,6 +22,7 @@ class Readings:
     time: Any  # seconds from the start
     start: Any  # Unix time of the start
     sites: tuple[str, ...]
+    variables: tuple[str, ...]
     normals: NDArray[np.float64]
     _latest: NDArray[np.float32]
     _latest_times: NDArray[np.float64]
@@ -30,22 +31,22 @@ class Readings:
 
     def latest(self, variable: str) -> NDArray[np.float32]:
         """Each site's last valid value, or NaN if that is out of date."""
-        return self._latest[..., _index(variable)]
+        return self._latest[..., self._index(variable)]
 
     def has(self, variables: Sequence[str]) -> NDArray[np.bool_]:
         """Which sites have a latest value of all these variables, or with none named, of any."""
         if not variables:
             return ~np.isnan(self._latest).all(axis=-1)
-        return ~np.isnan(self._latest[..., [_index(variable) for variable in variables]]).any(axis=-1)
+        return ~np.isnan(self._latest[..., [self._index(variable) for variable in variables]]).any(axis=-1)
 
     def age(self, variable: str) -> NDArray[np.float64]:
         """Seconds since each site's `latest` value was taken."""
-        age = np.expand_dims(self.time, -1) - self._latest_times[..., _index(variable)]
+        age = np.expand_dims(self.time, -1) - self._latest_times[..., self._index(variable)]
         return np.where(np.isnan(self.latest(variable)), np.nan, age)
 
     def history(self, variable: str) -> NDArray[np.float32]:
         """Each site's readings over the plug-in's `history`, oldest first and padded with NaN at the front."""
-        return self._history[..., _index(variable)]
+        return self._history[..., self._index(variable)]
 
     @property
     def lat(self) -> NDArray[np.float64]:
@@ -62,11 +63,14 @@ class Readings:
         arrays = (self.normals, self._latest, self._latest_times, self._history, self.times)
         names = tuple(self.sites[site] for site in chosen)
         return Readings(
-            float(self.time[world]), float(self.start[world]), names, *(a[world, chosen] for a in arrays)
+            float(self.time[world]),
+            float(self.start[world]),
+            names,
+            self.variables,
+            *(a[world, chosen] for a in arrays),
         )
 
-
-def _index(variable: str) -> int:
-    if variable not in SENSED:
-        raise KeyError(f"No sensor reads {variable!r}. {suggest(variable, SENSED)}")
-    return INDEX[variable]
+    def _index(self, variable: str) -> int:
+        if variable not in self.variables:
+            raise KeyError(f"There are no readings of {variable!r}. {suggest(variable, self.variables)}")
+        return INDEX[variable]

@@ -38,7 +38,7 @@ def relative_places(own: Places, other: Record, start: float, end: float) -> tup
 def _least_possible_gap(first: Record, second: Record) -> float:
     chord2 = 0.0
     for axis in range(3):
-        chord2 += (first.origin[axis] - second.origin[axis]) ** 2
+        chord2 += (first.frame[axis] - second.frame[axis]) ** 2
     return 0.99 * MEAN_RADIUS * math.sqrt(chord2) - first.distance[LAST] - second.distance[LAST]
 
 

@@ -3,10 +3,12 @@
 import math
 from typing import NamedTuple
 
+from ..clock import LONGEST_TICK
 from ..geodesy import Frame, components, displace, length, offset_to, scaled, seen_from, unit
 from ..jit import Record, Table, inline, routine
 from ..land.distance import signed_distance
 from ..land.outline import Outline
+from ..lanes import LAST
 from .power import attainable_speed, stopping_distance
 from .tables import ECCENTRICITY, HOLD_HEADING, HOLD_ROUTE
 
@@ -39,7 +41,7 @@ def leg_to(frame: Frame, waypoint: Record) -> Leg:
         return Leg(waypoint.rhumb, scaled(chart, frame.east_radius * frame.north_z))
     pole = waypoint.pole
     east, north = components(frame, pole[0], pole[1], pole[2])
-    to_port = complex(east / frame.east_radius, north / frame.north_radius)
+    to_port = complex(east * frame.east_curvature, north * frame.north_curvature)
     scale = 1.0 / max(length(to_port), 1e-30)
     direction = complex(to_port.imag * scale, -to_port.real * scale)
     abeam = -(pole[0] * frame.x + pole[1] * frame.y + pole[2] * frame.z) * scale
@@ -90,7 +92,7 @@ def _stem_current(course: complex, current: complex, speed: float) -> complex:
 
 @routine
 def steer(
-    ship: Record, leg: Leg, here: complex, heading: complex, speed: float, run: float
+    ship: Record, leg: Leg, here: complex, heading: complex, speed: float, run: float, interval: float
 ) -> tuple[complex, float]:
     """The heading and speed to make for, to be held for a run of this length."""
     course = (
@@ -98,25 +100,38 @@ def steer(
         if ship.steering == HOLD_ROUTE
         else ship.ordered_direction
     )
+    if ship.steering == HOLD_ROUTE and seen_from(leg.direction, leg.end - here).real <= 0.0:
+        # Going back for a waypoint, it must not leap over it between two helm orders.
+        speed = min(
+            speed, max(length(leg.end - here) / (3.0 * interval), 1.0 + 2.0 * length(ship.coming_current))
+        )
     speed = attainable_speed(ship, speed, course)
-    return course if ship.steering == HOLD_HEADING else _stem_current(course, ship.current, speed), speed
+    return course if ship.steering == HOLD_HEADING else _stem_current(
+        course, ship.coming_current, speed
+    ), speed
 
 
 @inline
 def _zone_distance(zones: Outline, zone: int, frame: Frame, place: complex) -> float:
-    x, y, z = displace(frame, place.real, place.imag)
+    x, y, z = displace(frame, place)
     return signed_distance(zones, zone, x, y, z, math.inf)
+
+
+@inline
+def _slack(ship: Record) -> float:
+    """The helm acts only once an interval, and a turn cuts the corner."""
+    return 2.0 * LONGEST_TICK / LAST * (ship.top_speed + length(ship.coming_current)) + ship.turning_radius
 
 
 @inline
 def braking_room(ship: Record) -> float:
     """A speed limit farther off than this can be ignored."""
-    return stopping_distance(ship, ship.top_speed) + ship.turning_radius + 60.0 * ship.top_speed
+    return stopping_distance(ship, ship.top_speed + length(ship.coming_current)) + _slack(ship)
 
 
 @routine
 def speed_allowed(
-    ship: Record, frame: Frame, here: complex, run: float, waypoints: Table, limits: Table, zones: Outline
+    ship: Record, frame: Frame, here: complex, waypoints: Table, limits: Table, zones: Outline
 ) -> tuple[float, float]:
     """The highest speed from which the ship can slow for each limit along its route, and the nearest's distance."""
     allowed = nearest = math.inf
@@ -128,9 +143,9 @@ def speed_allowed(
             if travelled == 0.0:
                 nearest = min(nearest, clearance)
             if clearance <= 0.0:
-                # The helm acts once a run, and a turn cuts the corner.
-                room = max(travelled - 2.0 * run - ship.turning_radius, 0.0)
-                allowed = min(allowed, math.sqrt(limit * limit + 2.0 * ship.deceleration * room))
+                room, carried = max(travelled - _slack(ship), 0.0), length(ship.coming_current)
+                over_ground = math.sqrt((limit + carried) ** 2 + 2.0 * ship.deceleration * room)
+                allowed = min(allowed, over_ground - carried)
                 break
             gap = offset_of(frame, waypoints[ahead]) - place
             stride = max(clearance, _ZONE_PROBE)

@@ -3,16 +3,15 @@
 import math
 
 from ..events import WAYPOINT_PASSED
-from ..geodesy import Frame, displace, length, scaled, seen_from
+from ..geodesy import displace, frame_at, keep_frame, kept_frame, length, scaled, seen_from
 from ..jit import Record, Table, inline, kernel, routine
 from ..land.distance import signed_distance
 from ..land.outline import Outline
 from ..lane_math import clip, hypot, running_sum
-from ..lanes import LAST, WIDTH, load, shifted, store
+from ..lanes import LAST, WIDTH, lane_numbers, shifted, single, store, where
 from ..logs import Log, note
 from ..signals import LAND_HORIZON
 from .helm import braking_room, has_passed, leg_to, needs_attention, offset_of, speed_allowed, steer
-from .power import burn_fuel
 from .tables import (
     ARRIVED,
     CANCELLED,
@@ -69,14 +68,12 @@ def _hold_still(ship: Record, track: Record) -> None:
     store(track.heading_north, ship.heading.imag)
     store(track.speed, ship.speed if ship.outcome == PENDING else 0.0)
     store(track.distance, 0.0)
-    store(track.fuel, 0.0)
 
 
 @routine
 def _lay_track(
     ship: Record,
     track: Record,
-    frame: Frame,
     waypoints: Table,
     limits: Table,
     zones: Outline,
@@ -84,10 +81,10 @@ def _lay_track(
     vessel: int,
 ) -> None:
     """Steer and integrate over the tick's 15 intervals. Before the start, only take up heading and speed."""
-    started = track.end > 0.0
+    frame, started = frame_of(track), track.end > 0.0
     tick = track.end - track.start if started else 0.0
     interval = tick * (1 / LAST)
-    farthest = (ship.top_speed + abs(ship.current.real) + abs(ship.current.imag)) * tick
+    farthest = (ship.top_speed + abs(ship.coming_current.real) + abs(ship.coming_current.imag)) * tick
     goal = offset_of(frame, waypoints[ship.last_waypoint])
     near_goal = length(goal) <= farthest + ship.arrival_radius
     near_limit = len(limits) > 0 and ship.zone_clearance <= farthest + braking_room(ship)
@@ -96,6 +93,8 @@ def _lay_track(
 
     here, heading, speed = 0j, ship.heading, ship.speed
     wanted_heading, wanted_speed = heading, speed
+    east = north = single(0.0)
+    speeds, headings_east, headings_north = single(speed), single(heading.real), single(heading.imag)
     for knot in range(1, WIDTH):
         if knot == 1 or attentive:
             run = speed * interval
@@ -106,10 +105,10 @@ def _lay_track(
                 leg = leg_to(frame, waypoints[ship.leg])
             wanted_speed = waypoints[ship.leg].speed if math.isnan(ship.ordered_speed) else ship.ordered_speed
             if near_limit and ship.steering == HOLD_ROUTE:
-                allowed, nearest = speed_allowed(ship, frame, here, run, waypoints, limits, zones)
+                allowed, nearest = speed_allowed(ship, frame, here, waypoints, limits, zones)
                 wanted_speed, ship.zone_clearance = min(wanted_speed, allowed), nearest
             held_for = 2.0 * run if attentive else farthest
-            wanted_heading, wanted_speed = steer(ship, leg, here, heading, wanted_speed, held_for)
+            wanted_heading, wanted_speed = steer(ship, leg, here, heading, wanted_speed, held_for, interval)
             if not started:
                 ship.heading, ship.speed = wanted_heading, wanted_speed if ship.status == UNDERWAY else 0.0
                 return
@@ -120,32 +119,43 @@ def _lay_track(
         if heading != wanted_heading:
             angle = max(through_water, _PIVOT_SPEED * interval) / ship.turning_radius
             heading, mean_heading = _turn(heading, wanted_heading, angle)
-        move = scaled(mean_heading, through_water) + scaled(ship.current, interval)
+        move = scaled(mean_heading, through_water) + scaled(ship.coming_current, interval)
         if near_goal and track.outcome == PENDING:
             may_cut_short = ship.steering != HOLD_ROUTE and not ship.strict
             if may_cut_short or waypoints[ship.leg].remaining <= ship.arrival_radius:
                 share = circle_entry(here - goal, move, ship.arrival_radius)
                 end_voyage(track, track.start + (knot - 1 + share) * interval, ARRIVED)
         here += move
-        track.east[knot], track.north[knot], track.speed[knot] = here.real, here.imag, speed
-        track.heading_east[knot], track.heading_north[knot] = heading.real, heading.imag
 
-    east, north = load(track.east), load(track.north)
+        # From this knot on, the track runs straight unless a later interval says otherwise.
+        later, beyond = lane_numbers() >= knot, single(lane_numbers() - knot)
+        onward = scaled(heading, speed * interval) + scaled(ship.coming_current, interval)
+        east = where(later, here.real + beyond * onward.real, east)
+        north = where(later, here.imag + beyond * onward.imag, north)
+        speeds = where(later, speed, speeds)
+        headings_east = where(later, heading.real, headings_east)
+        headings_north = where(later, heading.imag, headings_north)
+        if heading == wanted_heading and speed == wanted_speed and not (attentive or near_goal):
+            break
+
+    store(track.east, east)
+    store(track.north, north)
+    store(track.speed, speeds)
+    store(track.heading_east, headings_east)
+    store(track.heading_north, headings_north)
     store(track.distance, running_sum(hypot(east - shifted(east, 1), north - shifted(north, 1))))
-    burn_fuel(ship, track, interval)
     ship.zone_clearance -= track.distance[LAST]
 
 
 @routine
-def _run_aground(ship: Record, track: Record, frame: Frame, land: Outline) -> None:
+def _run_aground(ship: Record, track: Record, land: Outline) -> None:
     """Stride along the track by the distance to land, so that no island can fall between two looks."""
     for knot in range(LAST):
         stretch, done = track.distance[knot + 1] - track.distance[knot], 0.0
         while ship.land_clearance < stretch - done:
             done += ship.land_clearance
             along = knot + done / stretch
-            place = place_at(track, along)
-            x, y, z = displace(frame, place.real, place.imag)
+            x, y, z = displace(frame_of(track), place_at(track, along))
             clearance = signed_distance(land, 0, x, y, z, LAND_HORIZON)
             if clearance <= 0.0:
                 end_voyage(track, track.start + along / track.knot_rate, GROUNDED)
@@ -166,6 +176,7 @@ def _advance(clock: Record) -> None:
 
 @kernel
 def sail(
+    advances: bool,
     clocks: Table,
     ships: Table,
     tracks: Table,
@@ -175,34 +186,35 @@ def sail(
     land: Outline,
     events: Log,
 ) -> None:
+    """Without `advances` it lays the last tick's tracks again."""
     for world in range(len(clocks)):
         clock = clocks[world]
-        _advance(clock)
+        if advances:
+            _advance(clock)
         if not clock.ticking:
             continue
         tick = clock.now - clock.previous
         for vessel in range(ships.shape[1]):
             ship, track = ships[world, vessel], tracks[world, vessel]
-            for axis in range(3):
-                track.origin[axis] = ship.position[axis]
+            if clock.now <= 0.0:
+                keep_frame(ship.frame, frame_at(ship.position[0], ship.position[1], ship.position[2]))
+            keep_frame(track.frame, kept_frame(ship.frame))
             track.start, track.end, track.until = clock.previous, clock.now, clock.now
             track.knot_rate, track.outcome = LAST / tick if tick > 0.0 else 0.0, PENDING
+            track.fuel_at_start = ship.fuel
             _hold_still(ship, track)
             if ship.outcome != PENDING:
                 continue
             if ship.status == UNDERWAY or (ship.status == WAITING and clock.now <= 0.0):
-                frame = frame_of(ship.position)
-                _lay_track(ship, track, frame, waypoints[world], limits[world], zones, events, vessel)
+                _lay_track(ship, track, waypoints[world], limits[world], zones, events, vessel)
                 if clock.now <= 0.0:
                     _hold_still(ship, track)
                 elif ship.land_clearance >= track.distance[LAST]:
                     ship.land_clearance -= track.distance[LAST]
                 else:
-                    _run_aground(ship, track, frame, land)
-            elif ship.status == WAITING:
-                burn_fuel(ship, track, tick * (1 / LAST))
-                if clock.now > ship.longest_wait:
-                    end_voyage(track, ship.longest_wait, CANCELLED)
+                    _run_aground(ship, track, land)
+            elif ship.status == WAITING and clock.now > ship.longest_wait:
+                end_voyage(track, ship.longest_wait, CANCELLED)
             if clock.now >= clock.duration and track.outcome == PENDING:
                 at_sea = TIMEOUT if ship.status == UNDERWAY else CANCELLED
                 track.outcome = ON_STATION if ship.status == FIXED else at_sea

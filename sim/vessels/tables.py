@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..earth import ECCENTRICITY_SQUARED, GRAVITY, MEAN_RADIUS, to_normal
-from ..records import HORIZONTAL, SINGLES, VECTOR, fill, record
+from ..records import FRAME, HORIZONTAL, SINGLES, VECTOR, fill, record
 
 AIR_DENSITY, WATER_DENSITY = 1.225, 1025.0
 WIND_DRAG_COEFFICIENT = 0.8
@@ -23,6 +23,7 @@ HOLD_ROUTE, HOLD_COURSE, HOLD_HEADING = range(3)
 SHIP = record(
     # State.
     position=VECTOR,
+    frame=FRAME,  # at the position, once the world has started
     heading=HORIZONTAL,
     speed="f8",  # through the water
     fuel="f8",
@@ -40,6 +41,10 @@ SHIP = record(
     wave_direction=HORIZONTAL,
     wave_height="f8",
     rain="f8",
+    # And as extrapolated to the middle of the next tick, through which it drives the ship.
+    coming_wind=HORIZONTAL,
+    coming_current=HORIZONTAL,
+    coming_wave_height="f8",
     # The order in force.
     steering="i4",
     ordered_direction=HORIZONTAL,
@@ -96,10 +101,10 @@ TRACK = record(
     heading_north=SINGLES,
     speed=SINGLES,
     distance=SINGLES,
-    fuel=SINGLES,
-    origin=VECTOR,
+    frame=FRAME,
     start="f8",
     end="f8",
+    fuel_at_start="f8",
     knot_rate="f8",  # knots a second
     until="f8",  # the voyage ends here, if that is before `end`
     outcome="i4",

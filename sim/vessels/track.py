@@ -1,14 +1,27 @@
 """Reading a ship's state, at any time within a tick, from the track that the move recorded."""
 
-from ..geodesy import Frame, Places, displace, frame_at
+from ..geodesy import Frame, Places, displace_near, kept_frame
 from ..jit import Record, Table, inline, routine
 from ..lane_math import mix
-from ..lanes import LAST, Lanes, double, gather, integer, lane_numbers, load, minimum, single, where
+from ..lanes import (
+    LAST,
+    Lanes,
+    double,
+    gather,
+    greatest,
+    integer,
+    lane_numbers,
+    load,
+    minimum,
+    shifted,
+    single,
+    where,
+)
 
 
 @inline
-def frame_of(position: Table) -> Frame:
-    return frame_at(position[0], position[1], position[2])
+def frame_of(track: Record) -> Frame:
+    return kept_frame(track.frame)
 
 
 @inline
@@ -43,11 +56,10 @@ def heading_at(track: Record, knot: float) -> complex:
 
 
 @inline
-def velocity_at(track: Record, knot: float) -> complex:
-    """Over the ground."""
-    below = min(int(knot), LAST - 1)
-    east, north = track.east[below + 1] - track.east[below], track.north[below + 1] - track.north[below]
-    return complex(east * track.knot_rate, north * track.knot_rate)
+def top_speed(track: Record) -> float:
+    """The highest speed over the ground during the tick."""
+    distance = load(track.distance)
+    return greatest(distance - shifted(distance, 1)) * track.knot_rate
 
 
 @routine
@@ -73,7 +85,7 @@ def places_between(track: Record, start: float, end: float) -> Places:
         values_between(track, track.east, start, end),
         values_between(track, track.north, start, end),
     )
-    x, y, z = displace(frame_of(track.origin), double(east), double(north))
+    x, y, z = displace_near(frame_of(track), double(east), double(north))
     return Places(spaced_times(start, end), x, y, z)
 
 

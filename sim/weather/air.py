@@ -10,7 +10,7 @@ from .conditions import believed_places
 from .noise import variation
 from .replay import is_replayed, replayed
 from .sun import sun_direction
-from .systems import attenuation, first_alive, next_alive, strength, to_centre
+from .systems import attenuation, decay_lengths, first_alive, next_alive, strength, to_centre
 from .tables import AIR_TEMPERATURE, CLOUD, DEW_POINT, PRESSURE, SEA_TEMPERATURE, Replay
 
 _LEAD = 20 * 60.0
@@ -70,8 +70,12 @@ def air_at(sky: Record, systems: Table, replay: Replay, at: Places, clarity: Lan
     while row >= 0:
         system = systems[row]
         # The square root doubles the reach.
-        now = strength(system, at.time) * sqrt(attenuation(system, to_centre(system, at, frame)[2]))
-        coming = strength(system, ahead.time) * sqrt(attenuation(system, to_centre(system, ahead, frame)[2]))
+        now = strength(system, at.time) * sqrt(
+            attenuation(decay_lengths(system, to_centre(system, at, frame)[2]))
+        )
+        coming = strength(system, ahead.time) * sqrt(
+            attenuation(decay_lengths(system, to_centre(system, ahead, frame)[2]))
+        )
         if system.is_fog:
             clear_of_fog *= 1.0 - maximum(now, coming)
         else:

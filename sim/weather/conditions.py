@@ -6,11 +6,22 @@ from typing import NamedTuple
 from ..geodesy import Places, frame_at
 from ..jit import Record, Table, inline, routine
 from ..lane_math import exp, hypot, mix
-from ..lanes import Lanes, greatest, integer, least, maximum, minimum, single, sqrt, where
+from ..lanes import (
+    WIDTH,
+    Lanes,
+    integer,
+    load,
+    maximum,
+    minimum,
+    scratch,
+    single,
+    sqrt,
+    where,
+)
 from .noise import variation
 from .replay import is_replayed, replayed, replayed_vector
 from .sun import daylight
-from .systems import attenuation, first_alive, next_alive, strength, to_centre
+from .systems import Found, attenuation, locate, strength
 from .tables import CURRENT, DEVELOPED_SEA, RAIN, VISIBILITY, WAVE_DIRECTION, WAVE_HEIGHT, WIND, Replay
 
 # Standard deviations at a variability of 1.
@@ -57,6 +68,9 @@ def believed_places(sky: Record, at: Places) -> tuple[Places, Lanes]:
 def conditions_at(sky: Record, systems: Table, replay: Replay, at: Places) -> Conditions:
     frame = frame_at(single(at.x), single(at.y), single(at.z))
     source, lead = believed_places(sky, at)
+    # Locating the systems first, and adding them up last, lets the processor overlap independent work.
+    found = Found(scratch(1)[0], scratch(WIDTH), scratch(WIDTH), scratch(WIDTH))
+    located, last_row = locate(sky, systems, -1, at, frame, found)
 
     # The background: generated, or replayed.
     clear = single(sky.clear_visibility)
@@ -98,27 +112,26 @@ def conditions_at(sky: Record, systems: Table, replay: Replay, at: Places) -> Co
     per_clear, per_breeze = 1.0 / clear, 1.0 / maximum(breeze, 1e-6)
     added_extinction = storm_east = storm_north = single(0.0)
     background_share, wave_energy = single(1.0), waves * waves
-    earliest, latest = least(at.time), greatest(at.time)
-    first = first_alive(sky, systems, earliest)
-    row = next_alive(sky, systems, -1, first, earliest, latest)
-    while row >= 0:
-        system = systems[row]
-        east, north, distance = to_centre(system, at, frame)
-        grown, reach = strength(system, at.time), attenuation(system, distance)
-        effect = grown * reach
-        dimmed = mix(clear, minimum(clear, system.core_visibility), effect)
-        added_extinction += 1.0 / dimmed - per_clear
-        rain += effect * effect * system.peak_rain
-        if system.peak_wind > 0.0:
+    while located:
+        for number in range(located):
+            system = systems[int(found.rows[number])]
+            east, north = load(found.east[number]), load(found.north[number])
+            grown, reach = strength(system, at.time), attenuation(load(found.lengths[number]))
+            effect = grown * reach
+            dimmed = mix(clear, minimum(clear, system.core_visibility), effect)
+            added_extinction += 1.0 / dimmed - per_clear
+            if system.is_fog:
+                continue
+            rain += effect * effect * system.peak_rain
             # Wind and waves build faster than the visibility falls, and so give warning of it.
             built = grown * (2.0 - grown)
             blowing = built * reach
-            pull = blowing * system.peak_wind / maximum(hypot(east, north), _EYE * system.core_radius)
+            pull = blowing * (system.peak_wind / maximum(hypot(east, north), _EYE * system.core_radius))
             storm_east += pull * (east * _INFLOW + north * (system.spin * _SWIRL))
             storm_north += pull * (north * _INFLOW - east * (system.spin * _SWIRL))
             background_share *= 1.0 - blowing * minimum(per_breeze * system.peak_wind, 1.0)
             wave_energy += built * blowing * (system.peak_waves * system.peak_waves)
-        row = next_alive(sky, systems, row, first, earliest, latest)
+        located, last_row = locate(sky, systems, last_row, at, frame, found) if located == WIDTH else (0, 0)
 
     visibility = where(added_extinction > 0.0, minimum(1.0 / (per_clear + added_extinction), clear), clear)
     wind_east, wind_north = (

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from ..earth import to_normal
 from ..errors import InputError, suggest
 from ..variables import INDEX, VARIABLES
-from .sampling import AIR_VARIABLES, new_block, tabulate_points
+from .sampling import extras_for, new_block, tabulate_points
 from .tables import Replay
 
 _CHUNK = 1 << 16
@@ -47,12 +47,12 @@ class Weather:
         shape, points = coordinates[0].shape, np.stack(coordinates).reshape(4, -1)
         if not np.isfinite(points).all():
             raise InputError("Times and positions must be finite.")
-        rows, with_air = [*(INDEX[name] for name in names), -1], not AIR_VARIABLES.isdisjoint(names)
+        rows, extras = [*(INDEX[name] for name in names), -1], extras_for(names)
         values = np.empty((len(rows), points.shape[1]), np.float32)
         for first in range(0, points.shape[1], _CHUNK):
             chunk = np.ascontiguousarray(points[:, first : first + _CHUNK])
             table = np.empty((len(VARIABLES) + 1, chunk.shape[1]), np.float32)
-            tabulate_points(self.sky, self.systems, self.replay, chunk, with_air, new_block(), table)
+            tabulate_points(self.sky, self.systems, self.replay, chunk, extras, new_block(), table)
             values[:, first : first + _CHUNK] = table[rows]
         *wanted, missing = values.reshape(len(rows), *shape)
         return dict(zip(names, wanted, strict=True)), missing != 0

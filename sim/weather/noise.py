@@ -1,54 +1,81 @@
-"""Random variation: hashed values on a lattice in space and time, interpolated smoothly.
+"""Random variation: hashed values on a lattice in space and time, interpolated between.
 
 Points more than two cells apart share no lattice value, so the future is only partly predictable.
 """
 
 from ..earth import MEAN_RADIUS
 from ..geodesy import Places
-from ..jit import inline, routine
+from ..jit import inline
 from ..lane_math import scramble, smoothstep
-from ..lanes import Lanes, floor, integer, single, sqrt
+from ..lanes import Lanes, floor, integer, maximum, minimum, single, sqrt, where
 
 # Cell size in metres, cell duration in seconds, and share of the variance.
-SCALES = ((30e3, 1.5 * 3600, 0.36), (500e3, 20 * 3600.0, 0.64))
+_FINE, _BROAD = (30e3, 1.5 * 3600, 0.36), (500e3, 20 * 3600.0, 0.64)
 
 # Odd multipliers that spread a cell's four coordinates over 32 bits.
 _X, _Y, _Z, _T = 0x9E3779B1, 0x85EBCA77, 0xC2B2AE3D, 0x27D4EB2F
 
 _UNIT_VARIANCE = 3**0.5 / 2**31
 
+Fields = tuple[Lanes, Lanes, Lanes, Lanes]
+
 
 @inline
-def _cell(coordinate: Lanes, salt: int) -> tuple[Lanes, Lanes, Lanes]:
-    """The lattice line below a coordinate, the weight of the one above, and the two squared weights' sum."""
-    coordinate += (salt & 255) / 256
+def _cell(coordinate: Lanes, salt: int) -> tuple[Lanes, Lanes]:
+    """The lattice line below a coordinate, and how far it is toward the next."""
+    coordinate += (salt & 255) * (1 / 256)
     below = floor(coordinate)
-    above = smoothstep(single(coordinate - below))
-    return integer(below), above, 1.0 - 2.0 * above * (1.0 - above)
+    return integer(below), smoothstep(single(coordinate - below))
 
 
-@routine
-def variation(key: int, start: float, at: Places) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+@inline
+def _sorted(a: Lanes, b: Lanes, c: Lanes, d: Lanes) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+    """Largest first."""
+    a, b, c, d = maximum(a, b), minimum(a, b), maximum(c, d), minimum(c, d)
+    a, b, c, d = maximum(a, c), maximum(b, d), minimum(a, c), minimum(b, d)
+    return a, maximum(b, c), minimum(b, c), d
+
+
+@inline
+def _add_corner(sums: Fields, corner: Lanes, weight: Lanes) -> Fields:
+    """Each field leads with a different byte of the corner's hash."""
+    bits = scramble(corner)
+    a, b = sums[0] + weight * single(bits), sums[1] + weight * single(bits << 8)
+    return a, b, sums[2] + weight * single(bits << 16), sums[3] + weight * single(bits << 24)
+
+
+@inline
+def _one_scale(key: int, time: Lanes, at: Places, scale: tuple[float, float, float]) -> tuple[Fields, Lanes]:
+    """Four fields, and the factor that gives them their share of the variance."""
+    size, duration, share = scale
+    x, along_x = _cell(single(at.x) * (MEAN_RADIUS / size), key)
+    y, along_y = _cell(single(at.y) * (MEAN_RADIUS / size), key >> 8)
+    z, along_z = _cell(single(at.z) * (MEAN_RADIUS / size), key >> 16)
+    t, along_t = _cell(time * (1 / duration), key >> 24)
+    first = x * _X + y * _Y + z * _Z + t * _T + (key >> 32)
+
+    # Of the cell's 16 corners, five enclose the point: those on the path that takes its longest steps first.
+    s1, s2, s3, s4 = _sorted(along_x, along_y, along_z, along_t)
+    w0, w1, w2, w3 = 1.0 - s1, s1 - s2, s2 - s3, s3 - s4
+    zero = single(0.0)
+    sums = _add_corner(_add_corner((zero, zero, zero, zero), first, w0), first + (_X + _Y + _Z + _T), s4)
+    for least, weight in ((s1, w1), (s2, w2), (s3, w3)):
+        steps = where(along_x >= least, integer(_X), 0) + where(along_y >= least, integer(_Y), 0)
+        steps += where(along_z >= least, integer(_Z), 0) + where(along_t >= least, integer(_T), 0)
+        sums = _add_corner(sums, first + steps, weight)
+    return sums, _UNIT_VARIANCE * sqrt(share / (w0 * w0 + w1 * w1 + w2 * w2 + w3 * w3 + s4 * s4))
+
+
+@inline
+def variation(key: int, start: float, at: Places) -> Fields:
     """Four independent fields with zero mean and unit variance everywhere."""
-    a = b = c = d = single(0.0)
-    for size, duration, share in SCALES:
-        key = key * 6364136223846793005 + 1442695040888963407
-        x, wx, vx = _cell(single(at.x) * (MEAN_RADIUS / size), key)
-        y, wy, vy = _cell(single(at.y) * (MEAN_RADIUS / size), key >> 8)
-        z, wz, vz = _cell(single(at.z) * (MEAN_RADIUS / size), key >> 16)
-        t, wt, vt = _cell((at.time + start) * (1 / duration), key >> 24)
-        first = x * _X + y * _Y + z * _Z + t * _T + (key >> 32)
-        gain = _UNIT_VARIANCE * sqrt(share / (vx * vy * vz * vt))
-        for i in range(2):
-            for j in range(2):
-                face = gain * (wx if i else 1.0 - wx) * (wy if j else 1.0 - wy)
-                for k in range(2):
-                    for m in range(2):
-                        weight = face * ((wz if k else 1.0 - wz) * (wt if m else 1.0 - wt))
-                        bits = scramble(first + (i * _X + j * _Y + k * _Z + m * _T))
-                        # Each field leads with a different byte of the hash.
-                        a += weight * single(bits)
-                        b += weight * single(bits << 8)
-                        c += weight * single(bits << 16)
-                        d += weight * single(bits << 24)
-    return a, b, c, d
+    fine, fine_gain = _one_scale(key, at.time + start, at, _FINE)
+    broad, broad_gain = _one_scale(
+        key * 6364136223846793005 + 1442695040888963407, at.time + start, at, _BROAD
+    )
+    return (
+        fine[0] * fine_gain + broad[0] * broad_gain,
+        fine[1] * fine_gain + broad[1] * broad_gain,
+        fine[2] * fine_gain + broad[2] * broad_gain,
+        fine[3] * fine_gain + broad[3] * broad_gain,
+    )

@@ -1,6 +1,7 @@
 """The weather as the variables that sensors, forecasts and tables use."""
 
 import math
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from ..lane_math import atan2_degrees, hypot, wrap_degrees
 from ..lanes import WIDTH, Lanes, count, gather, integer, lane_numbers, load, minimum, store, where
 from ..variables import INDEX, VARIABLES
 from . import tables
-from .air import air_at
+from .air import Air, air_at
 from .conditions import conditions_at
 from .tables import Replay
 
@@ -31,10 +32,9 @@ from .tables import Replay
     SOLAR_ELEVATION,
 ) = INDEX.values()
 
-# These cost as much again as all the others, so they are computed only on request.
-AIR_VARIABLES = frozenset(
-    {"air_temperature", "dew_point", "sea_temperature", "pressure", "cloud", "solar_elevation"}
-)
+# Groups of variables that are computed only on request. The air costs as much again as all the others.
+_SEA_DIRECTIONS, _AIR = 1, 2
+_EXTRAS = dict.fromkeys(("wave_from", "current_toward"), _SEA_DIRECTIONS) | dict.fromkeys(Air._fields, _AIR)
 
 # The bit of the replayed quantity that each variable comes from.
 _SOURCE_BITS = tuple(
@@ -44,6 +44,11 @@ _SOURCE_BITS = tuple(
 
 
 _WIND_BIT, _WAVE_BITS = 1 << tables.WIND, 1 << tables.WAVE_HEIGHT | 1 << tables.WAVE_DIRECTION
+
+
+def extras_for(variables: Iterable[str]) -> int:
+    """What to ask of `tabulate` to get these variables."""
+    return sum({_EXTRAS.get(name, 0) for name in variables})
 
 
 def new_block() -> np.ndarray:
@@ -57,7 +62,7 @@ def _bearing(east: Lanes, north: Lanes) -> Lanes:
 
 
 @routine
-def tabulate(sky: Record, systems: Table, replay: Replay, at: Places, with_air: bool, block: Table) -> Lanes:
+def tabulate(sky: Record, systems: Table, replay: Replay, at: Places, extras: int, block: Table) -> Lanes:
     """Fill a block. Off the data the truth is NaN and a forecast takes the nearest data; both are flagged."""
     weather = conditions_at(sky, systems, replay, at)
     store(block[VISIBILITY], weather.visibility)
@@ -65,11 +70,12 @@ def tabulate(sky: Record, systems: Table, replay: Replay, at: Places, with_air: 
     store(block[WIND_FROM], _bearing(-weather.wind_east, -weather.wind_north))
     store(block[RAIN], weather.rain)
     store(block[WAVE_HEIGHT], weather.wave_height)
-    store(block[WAVE_FROM], _bearing(-weather.wave_east, -weather.wave_north))
     store(block[CURRENT_SPEED], hypot(weather.current_east, weather.current_north))
-    store(block[CURRENT_TOWARD], _bearing(weather.current_east, weather.current_north))
+    if extras & _SEA_DIRECTIONS:
+        store(block[WAVE_FROM], _bearing(-weather.wave_east, -weather.wave_north))
+        store(block[CURRENT_TOWARD], _bearing(weather.current_east, weather.current_north))
     missing = weather.missing
-    if with_air:
+    if extras & _AIR:
         air = air_at(sky, systems, replay, at, weather.clarity, missing)
         store(block[AIR_TEMPERATURE], air.air_temperature)
         store(block[DEW_POINT], air.dew_point)
@@ -89,7 +95,7 @@ def tabulate(sky: Record, systems: Table, replay: Replay, at: Places, with_air: 
 
 @kernel
 def tabulate_points(
-    skies: Table, systems: Table, replay: Replay, points: Table, with_air: bool, block: Table, out: Table
+    skies: Table, systems: Table, replay: Replay, points: Table, extras: int, block: Table, out: Table
 ) -> None:
     """The weather of the first sky at `points` (rows time, x, y, z). The last row of `out` flags missing data."""
     total = points.shape[1]
@@ -97,7 +103,7 @@ def tabulate_points(
         index = minimum(lane_numbers(), total - 1 - first if total - first < WIDTH else WIDTH)
         time, x = gather(points[0, first:], index), gather(points[1, first:], index)
         at = Places(time, x, gather(points[2, first:], index), gather(points[3, first:], index))
-        missing = tabulate(skies[0], systems, replay, at, with_air, block)
+        missing = tabulate(skies[0], systems, replay, at, extras, block)
         store(block[len(out) - 1], where(missing != 0, 1.0, 0.0))
         for row in range(len(out)):
             for column in range(min(WIDTH, total - first)):

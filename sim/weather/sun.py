@@ -3,9 +3,9 @@
 import math
 
 from ..geodesy import Frame
-from ..jit import inline, routine
-from ..lane_math import clip, cos_turns, sin_turns, smoothstep
-from ..lanes import Lanes, rint, single
+from ..jit import inline
+from ..lane_math import clip, sin_cos, smoothstep
+from ..lanes import Lanes
 
 _J2000 = 946_728_000.0
 _OBLIQUITY = math.radians(23.437)
@@ -14,23 +14,20 @@ _SIN_TWILIGHT = math.sin(math.radians(6))
 
 
 @inline
-def _turns(degrees_at_j2000: float, degrees_a_day: float, days: Lanes) -> Lanes:
-    turns = degrees_at_j2000 / 360 + degrees_a_day / 360 * days
-    return single(turns - rint(turns))
-
-
-@routine
 def sun_direction(unix_time: Lanes) -> tuple[Lanes, Lanes, Lanes]:
     """The Earth-centred unit vector toward the sun."""
     days = (unix_time - _J2000) * (1 / 86400)
-    anomaly = _turns(357.528, 0.9856003, days)
-    equation_of_centre = 1.915 / 360 * sin_turns(anomaly) + 0.020 / 360 * sin_turns(2.0 * anomaly)
-    longitude = _turns(280.460, 0.9856474, days) + equation_of_centre
-    toward_equinox, along_ecliptic = cos_turns(longitude), sin_turns(longitude)
+    sin_anomaly, cos_anomaly = sin_cos(357.528 / 360 + 0.9856003 / 360 * days)
+    sin_mean, cos_mean = sin_cos(280.460 / 360 + 0.9856474 / 360 * days)
+    sin_sidereal, cos_sidereal = sin_cos(280.46061837 / 360 + 360.98564736629 / 360 * days)
+    # The true longitude is the mean one plus this small angle.
+    centre = sin_anomaly * (math.radians(1.915) + math.radians(0.040) * cos_anomaly)
+    cos_centre = 1.0 - 0.5 * centre * centre
+    toward_equinox = cos_mean * cos_centre - sin_mean * centre
+    along_ecliptic = sin_mean * cos_centre + cos_mean * centre
     along_equator = along_ecliptic * _COS_OBLIQUITY
-    sidereal = _turns(280.46061837, 360.98564736629, days)
-    cosine, sine = cos_turns(sidereal), sin_turns(sidereal)
-    x, y = toward_equinox * cosine + along_equator * sine, along_equator * cosine - toward_equinox * sine
+    x = toward_equinox * cos_sidereal + along_equator * sin_sidereal
+    y = along_equator * cos_sidereal - toward_equinox * sin_sidereal
     return x, y, along_ecliptic * _SIN_OBLIQUITY
 
 

@@ -1,12 +1,15 @@
 """Where a storm or a fog bank is, how strong, and which ones are alive."""
 
+import math
+from typing import NamedTuple
+
 from ..geodesy import Frame, Places, separation
 from ..jit import Record, Table, inline
-from ..lane_math import cos_turns, exp, sin_turns
-from ..lanes import Lanes, maximum, single, where
+from ..lane_math import clip, exp, sin_cos
+from ..lanes import WIDTH, Lanes, greatest, least, maximum, single, store, where
 
-# Beyond this many decay lengths a system's effect is below float32's precision, and is taken as none.
-_REACH = 17.0
+# Beyond this many decay lengths a system's effect is under 0.001%, and is taken as none.
+REACH = 12.0
 
 
 @inline
@@ -47,9 +50,14 @@ def strength(system: Record, time: Lanes) -> Lanes:
 @inline
 def travel(system: Record, time: Lanes) -> tuple[Lanes, Lanes, Lanes]:
     """How far the normal of the system's centre has moved along its great circle."""
-    half_angle = (time - system.centred_at) * (0.5 * system.turn_rate)
-    sine = sin_turns(half_angle)
-    ahead, sunk = 2.0 * sine * cos_turns(half_angle), 2.0 * sine * sine
+    laps = (time - system.centred_at) * system.turn_rate
+    if system.stays_near:
+        angle = single(laps) * math.tau
+        squared = angle * angle
+        ahead, sunk = angle * (1.0 - squared * (1 / 6)), squared * (1 / 2 - squared * (1 / 24))
+    else:
+        sine, cosine = sin_cos(0.5 * laps)
+        ahead, sunk = 2.0 * sine * cosine, 2.0 * sine * sine
     return (
         ahead * system.direction[0] - sunk * system.centre[0],
         ahead * system.direction[1] - sunk * system.centre[1],
@@ -72,7 +80,39 @@ def to_centre(system: Record, at: Places, frame: Frame) -> tuple[Lanes, Lanes, L
 
 
 @inline
-def attenuation(system: Record, distance: Lanes) -> Lanes:
+def decay_lengths(system: Record, distance: Lanes) -> Lanes:
+    """How far outside the core a place is."""
+    return clip((distance - system.core_radius) * system.decay_rate, 0.0, REACH)
+
+
+@inline
+def attenuation(lengths: Lanes) -> Lanes:
     """g(r): 1 in the core, and falling exponentially to 5% at the influence radius."""
-    lengths = maximum(distance - system.core_radius, 0.0) * system.decay_rate
-    return where(lengths < _REACH, exp(-lengths), 0.0)
+    return where(lengths < REACH, exp(-lengths), 0.0)
+
+
+class Found(NamedTuple):
+    """Up to 16 systems as seen from 16 places: their rows, their centres, and `decay_lengths`."""
+
+    rows: Table
+    east: Table
+    north: Table
+    lengths: Table
+
+
+@inline
+def locate(sky: Record, systems: Table, row: int, at: Places, frame: Frame, found: Found) -> tuple[int, int]:
+    """Fill `found` with the systems after a row that are alive. Returns how many, and the last one's row."""
+    earliest, latest = least(at.time), greatest(at.time)
+    first, located = first_alive(sky, systems, earliest), 0
+    while located < WIDTH:
+        row = next_alive(sky, systems, row, first, earliest, latest)
+        if row < 0:
+            break
+        east, north, distance = to_centre(systems[row], at, frame)
+        found.rows[located] = row
+        store(found.east[located], east)
+        store(found.north[located], north)
+        store(found.lengths[located], decay_lengths(systems[row], distance))
+        located += 1
+    return located, row

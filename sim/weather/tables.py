@@ -11,6 +11,8 @@ from ..records import HORIZONTAL, VECTOR, fill, record
 # Significant wave height per squared wind speed.
 DEVELOPED_SEA = 0.21 / GRAVITY
 
+NEAR = 0.08  # radians
+
 # The background, on which systems are laid.
 SKY = record(
     start="f8",  # Unix time of the world's time zero
@@ -62,6 +64,7 @@ SYSTEM = record(
     spin="f4",  # 1 anticlockwise, −1 clockwise
     detail="f4",  # samples this many metres apart cannot miss its extremes
     is_fog="?",
+    stays_near="?",  # it never gets farther than NEAR from `centre`, so a short series gives its motion
 )
 
 # What can be replayed from data.
@@ -137,6 +140,7 @@ def describe_systems(
         turn_rate=rate / math.tau,
         direction=velocity / np.expand_dims(np.maximum(rate, 1e-300), -1),
         speed=np.abs(motion),
+        stays_near=rate * np.minimum(lifetime, 1e30) < NEAR,
         core_radius=core_radius,
         decay_rate=1 / decay_length,
         peak_wind=peak_wind,
