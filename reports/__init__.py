@@ -12,7 +12,7 @@ __all__ = ["write_report"]
 
 
 def write_report(result: RunResult, folder: str | Path) -> Path:
-    """Write `report.html`, which needs no other file, and its figures in `figures/`. Returns the page's path."""
+    """Write `report.html`, which needs no other file, and its figures in `figures/`. Returns its path."""
     from .page import write_page
 
     return write_page(result, Path(folder))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..sim.earth import to_lat_lon, to_normal
-from .projection import View
+from .projection import Points, View
 
 _STEPS_IN_MINUTES = (0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 30, 60, 120, 300, 600, 1200, 1800, 2700)
 _MOST_LINES = 5
@@ -60,7 +60,7 @@ def _round_values(low: float, high: float, visible: float) -> np.ndarray:
     return np.arange(np.ceil(low / step), high / step) * step
 
 
-def _crossing(points: np.ndarray, half: float) -> complex | None:
+def _crossing(points: Points, half: float) -> complex | None:
     """Where a line first crosses the left edge, away from the corners."""
     gap = points.real + half
     rows = np.flatnonzero(gap[:-1] * gap[1:] < 0)

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..sim.earth import to_normal
 from ..sim.forecasts.derived import DerivedForecaster
+from ..sim.recording.tables import weather_columns
 from ..sim.variables import VARIABLES
 from .projection import unit_vectors
 
@@ -20,6 +21,7 @@ Columns = dict[str, np.ndarray]
 
 # A leg is drawn in pieces of at most this many radians.
 _PIECE = 0.005
+_LEAST_ROWS = 500
 
 
 class Violation(NamedTuple):
@@ -48,10 +50,20 @@ class Logbook:
         )
 
     def worst(self, variable: str) -> tuple[float, float]:
-        """The time of the least visibility on its path, or of the most of anything else; and how bad that is."""
-        badness = self.path[VARIABLES[variable].column] * (-1 if variable == "visibility" else 1)
+        """When it met the least visibility, or the most of anything else; and how bad that was."""
+        badness = self.truth[VARIABLES[variable].column] * (-1 if variable == "visibility" else 1)
         row = np.argmax(np.nan_to_num(badness, nan=-np.inf))
-        return float(self.times[row]), float(badness[row])
+        return float(self.truth["elapsed_s"][row]), float(badness[row])
+
+    @cached_property
+    def truth(self) -> Columns:
+        """The path with rows between its own, where a small fog core can hide, and at each least margin."""
+        verdicts = (v for v in self.result.requirements.values() if v["vessel"] == self.name)
+        margins = [min(verdict["margin_at_s"] or 0, self.end) for verdict in verdicts]
+        times = np.unique(np.concatenate([self.times, np.linspace(0, self.end, _LEAST_ROWS), margins]))
+        weather, _ = self.result.weather.at_normals(times, self.at(times), VARIABLES)
+        aboard = {name: np.interp(times, self.times, self.path[name]) for name in ("speed_ms", "fuel_kg")}
+        return {"elapsed_s": times, **aboard, **weather_columns(weather)}
 
     @cached_property
     def waypoints(self) -> np.ndarray:
@@ -128,7 +140,7 @@ class Logbook:
 
     def _plain(self, column: Any) -> np.ndarray:
         if column.dtype.kind == "M":
-            return (column.values - self.result.start.to_datetime64()) / np.timedelta64(1, "s")
+            column = (column - self.result.start).dt.total_seconds()
         return column.to_numpy()
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.patches import PathPatch
@@ -15,8 +15,8 @@ from ..sim.sensors.tables import STATION
 from .graticule import graticule
 from .logbook import Logbook, evenly
 from .palette import ALARM, BANDS, COAST, INK, LAND, MUTED, NO_DATA, TRAFFIC, ZONE
-from .projection import View, local_axes
-from .sheet import Key, Picture, Sheet, dots, joined, short
+from .projection import Points, View, local_axes
+from .sheet import PLATE, ROW, Key, Picture, Sheet, dots, joined, short, text_width
 from .units import NAUTICAL_MILE, duration, length, round_down
 from .verdicts import MISHAPS
 
@@ -31,13 +31,13 @@ _TITLES = {"visibility": "Visibility when it was least", "wind_speed": "Wind whe
 
 _STYLES: Key = {
     "plan": {"color": MUTED, "lw": 0.9, "dashes": (3, 2.5)},
-    "track": {"color": INK, "lw": 1.4},
     "other vessels": {"color": TRAFFIC, "lw": 1.0},
+    "track": {"color": INK, "lw": 1.4},
     "violation": {"color": ALARM, "lw": 3.6},
     "zone": {"color": ZONE, "lw": 1.0},
     "start": dots("white", 5, edge=INK),
     "station": dots("white", 6, "^", edge=INK),
-    "vessel then": dots("#ffd23f", 6.5, "D", edge=INK),
+    "vessel then": dots("#ffd23f", 5.2, "D", edge=INK),
     "accident": dots(ALARM, 10, "X", edge="white"),
 }
 
@@ -48,7 +48,7 @@ def draw_maps(logbooks: Sequence[Logbook]) -> Iterator[Picture]:
         yield chart.draw(variable)
 
 
-def frame_voyages(logbooks: Sequence[Logbook]) -> tuple[View, float]:
+def _frame(logbooks: Sequence[Logbook]) -> tuple[View, float]:
     """A view of every route, track and station, and the metres from its centre to its edges."""
     normals = np.vstack([part for book in logbooks for part in (book.route, book.normals, _stations(book))])
     view = View.around(normals)
@@ -68,15 +68,18 @@ class _Chart:
     def __init__(self, logbooks: Sequence[Logbook]) -> None:
         self._books, self._result = logbooks, logbooks[0].result
         self._sailed = [book for book in logbooks if len(book.times)]
-        self._view, self._half = frame_voyages(logbooks)
+        self._view, self._half = _frame(logbooks)
         self._grid = graticule(self._view, self._half)
         self._land = self._outline(self._result.setup.land)
         self._zones = {name: self._outline(zone) for name, zone in self._result.setup.zones.items()}
         self._marks = self._voyage_marks()
 
     def draw(self, variable: str) -> Picture:
-        time, _ = max((book.worst(variable) for book in self._sailed), key=lambda w: w[1], default=(0.0, 0))
-        then = [book.at(time) for book in self._sailed if time <= book.end and not book.is_station]
+        worst_first = sorted(self._sailed, key=lambda book: -book.worst(variable)[1])
+        time = worst_first[0].worst(variable)[0] if worst_first else 0.0
+        then = [
+            book.at(time) for book in worst_first[:_MOST_NAMES] if time <= book.end and not book.is_station
+        ]
         marks = self._marks | {"vessel then": self._view.project(np.reshape(then, (-1, 3)))}
         key = {label: style for label, style in _STYLES.items() if len(marks[label])}
         title = _TITLES[variable] if self._sailed else BANDS[variable].title
@@ -92,13 +95,11 @@ class _Chart:
         self._draw_names(sheet)
         return sheet.picture(f"map-{BANDS[variable].title.lower()}")
 
-    def _outline(self, area: Area) -> tuple[np.ndarray, np.ndarray]:
+    def _outline(self, area: Area) -> tuple[Points, Points]:
         """Its rings to fill, and its edges less the cuts that open it out round a pole."""
         radius = 1.45 * self._half
-        lon, lat = (
-            (points := joined(r @ [1, 1j] for r in self._view.rings(area, radius, self._half / 300))).real,
-            points.imag,
-        )
+        points = joined(ring @ [1, 1j] for ring in self._view.rings(area, radius, self._half / 250))
+        lon, lat = points.real, points.imag
         rings = self._view.project(to_normal(lat, lon))
         return rings, np.where((abs(lon - self._view.lon) > 179.999) | (abs(lat) > 89.999), np.nan, rings)
 
@@ -134,23 +135,23 @@ class _Chart:
         bands, (xy, normals) = BANDS[variable], self._square(_CELLS)
         values = self._result.weather.at_normals(time, normals, [variable])[0][variable]
         places = np.where(np.isnan(xy), np.nan, bands.place(values))
-        across, levels = np.linspace(-self._half, self._half, _CELLS), np.arange(-1, len(bands.colours) + 1)
+        across, levels = np.linspace(-self._half, self._half, _CELLS), np.arange(len(bands.colours) + 1)
         if np.isnan(places).any():
             _fill(sheet, joined([self._border()]), fc=NO_DATA)
             sheet.label(self._half * (1 + 1j), "grey: no data", -4 - 8j, ha="right")
         if not np.isnan(places).all():
-            sheet.axes.contourf(across, across, places, levels[1:], colors=bands.colours)
+            sheet.axes.contourf(across, across, places, levels, colors=bands.colours)
         if variable == "wind_speed":
             sheet.line(self._arrows(time), {"color": INK, "lw": 0.6, "alpha": 0.55})
 
     def _arrows(self, time: float) -> np.ndarray:
-        xy, normals = (grid.reshape(_ARROWS**2, *grid.shape[2:]) for grid in self._square(_ARROWS, 0.91))
+        xy, normals = self._square(_ARROWS, 0.91)
         wind, _ = self._result.weather.at_normals(time, normals, ["wind_speed", "wind_from"])
-        (east, north), source = local_axes(normals), np.radians(wind["wind_from"])[:, None]
+        (east, north), source = local_axes(normals), np.radians(wind["wind_from"])[..., None]
         toward = self._view.project(normals - 1e-6 * (np.sin(source) * east + np.cos(source) * north)) - xy
         blowing = (wind["wind_speed"] > 0.25) & np.isfinite(toward)
         arrow = np.array([-1, 1, np.nan, 0.45 + 0.32j, 1, 0.45 - 0.32j]) * self._half / 24
-        return joined(xy[blowing, None] + np.exp(1j * np.angle(toward[blowing, None])) * arrow)
+        return joined(xy[blowing][:, None] + np.exp(1j * np.angle(toward[blowing]))[:, None] * arrow)
 
     def _draw_areas(self, sheet: Sheet) -> None:
         _fill(sheet, self._land[0], fc=LAND, zorder=2)
@@ -169,35 +170,30 @@ class _Chart:
             if line.edge:
                 sheet.label(line.at, line.label, placings[line.edge][0], ha=placings[line.edge][1])
         unit = NAUTICAL_MILE if self._half > 2 * NAUTICAL_MILE else 1
-        bar, end = round_down(self._half / 2 / unit) * unit, self._half * (0.94 - 0.94j)
+        bar, end = round_down(self._half / 2 / unit) * unit, self._half * (0.95 - 0.95j)
         serif = 0.015j * self._half
         sheet.line(end + np.array([serif - bar, -bar, 0, serif]), {"color": INK, "lw": 0.9})
-        sheet.label(end - bar / 2, length(bar), 7j, ha="center", color=INK)
+        sheet.label(end - bar, length(bar), -3 + 2j, ha="right", color=INK)
 
     def _draw_names(self, sheet: Sheet) -> None:
         first = self._books[0]
         if 1 < len(first.waypoints) <= _MOST_WAYPOINTS:
             sheet.line(self._view.project(first.waypoints[1:]), dots(INK, 2.8), zorder=1.9)
-        names = [
-            (book.name, self._view.project(book.waypoints[0]), INK) for book in self._books[:_MOST_NAMES]
-        ]
+        named = self._books if len(self._books) <= _MOST_NAMES else [first]
+        names = [(short(book.name), self._view.project(book.waypoints[0]), INK) for book in named]
         for name, (rings, _) in list(self._zones.items())[:_MOST_NAMES]:
             seen = rings[np.maximum(abs(rings.real), abs(rings.imag)) < 0.95 * self._half]
-            names += [(name, seen[np.argmin(seen.imag)], ZONE)] if len(seen) else []
-        taken: list[complex] = []
+            names += [(short(name), seen[np.argmin(seen.imag)], ZONE)] if len(seen) else []
+        point, taken = 2 * self._half / sheet.width, []  # a point of type, in metres
         for name, at, colour in names:
-            if all(
-                abs((at - o).real) > 0.4 * self._half or abs((at - o).imag) > 0.07 * self._half for o in taken
-            ):
-                side = (
-                    "left" if at.real < -self._half / 2 else "right" if at.real > self._half / 2 else "center"
-                )
-                plate = {"fc": "white", "ec": "none", "alpha": 0.75, "pad": 1}
-                sheet.label(at, short(name), -11j, ha=side, color=colour, bbox=plate)
-                taken.append(at)
+            half = point * (text_width(name) / 2 + 2)
+            x, y = np.clip(at.real, half - self._half, self._half - half), at.imag
+            if all(abs(x - x2) > half + half2 or abs(y - y2) > ROW * point for x2, y2, half2 in taken):
+                sheet.label(complex(x, y), name, -11j, ha="center", color=colour, bbox=PLATE)
+                taken.append((x, y, half))
 
 
-def _fill(sheet: Sheet, rings: np.ndarray, **style: object) -> None:
+def _fill(sheet: Sheet, rings: Points, **style: Any) -> None:
     """Rings that each end in a break."""
     if len(rings):
         breaks = np.isnan(rings)

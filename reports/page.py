@@ -16,7 +16,7 @@ from .series import draw_series
 from .sheet import house_style
 from .tables import event_logs, parameter_table, score_tables, words
 from .units import clock, duration
-from .verdicts import FIGURES, MISHAPS, verdicts, voyages
+from .verdicts import FIGURES, MISHAPS, headline, verdicts, voyages
 
 if TYPE_CHECKING:
     from ..scenarios import RunResult
@@ -33,8 +33,9 @@ def write_page(result: RunResult, folder: Path) -> Path:
     summary, sailed, scenario_text = result.summary, voyages(result), result.provenance.scenario_text
     html = _template().render(
         summary=summary,
+        headline=headline(result),
         description=result.scenario.description,
-        start=clock(result.start, 0),
+        start=clock(result.start.timestamp()),
         step=duration(result.setup.step),
         verdicts=verdicts(result),
         voyages=sailed,

@@ -6,11 +6,17 @@ import math
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..sim.earth import MEAN_RADIUS, to_lat_lon, to_normal
 
 if TYPE_CHECKING:
     from ..sim.land import Area
+
+
+Points = NDArray[np.complex128]
+
+_HOLE = 2.0  # degrees
 
 
 def local_axes(normal: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -41,7 +47,7 @@ class View:
             view = View(view.normals(np.array(middle)))
         return view
 
-    def project(self, normals: np.ndarray) -> np.ndarray:
+    def project(self, normals: np.ndarray) -> Points:
         across = normals @ self._east + 1j * (normals @ self._north)
         sine = np.maximum(abs(across), 1e-30)
         return across * (MEAN_RADIUS * np.arctan2(sine, normals @ self.centre) / sine)
@@ -56,8 +62,8 @@ class View:
         reach = math.degrees(radius / MEAN_RADIUS)
         if abs(self.lat) + reach < 90:
             half = math.degrees(math.asin(math.sin(radius / MEAN_RADIUS) / math.cos(math.radians(self.lat))))
-        else:  # The far side of the Earth is the rim of the view: outlines must go round it, not through it.
-            half = 180 if reach < 170 else 179
+        else:
+            half = 180
         return max(self.lat - reach, -90), min(self.lat + reach, 90), self.lon - half, self.lon + half
 
     def rings(self, area: Area, radius: float, tolerance: float) -> list[np.ndarray]:
@@ -66,11 +72,18 @@ class View:
             return []  # which spares the open sea the cost of clipping continents
         import shapely
 
-        polygons = area.polygons(*self.box(radius), math.degrees(tolerance / MEAN_RADIUS))
-        # Edges are straight in degrees, so long ones curve in the view.
-        polygons = shapely.segmentize(
-            np.array(polygons, object), min(math.degrees(radius / MEAN_RADIUS), 0.5)
+        from ..sim.land.shapes import polygons_of
+
+        south, north, west, east = self.box(radius)
+        polygons = np.array(
+            area.polygons(south, north, west, east, math.degrees(tolerance / MEAN_RADIUS)), object
         )
+        if east - west > 359 and south - _HOLE < -self.lat < north + _HOLE:
+            # The antipode is the whole rim of the view. An outline through it would turn inside out.
+            hole = shapely.MultiPoint([(west, -self.lat), (east, -self.lat)]).buffer(_HOLE)
+            polygons = polygons_of(shapely.difference(shapely.make_valid(polygons), hole))
+        # Edges are straight in degrees, so long ones curve in the view.
+        polygons = shapely.segmentize(polygons, min(math.degrees(radius / MEAN_RADIUS), 0.5))
         return [
             shapely.get_coordinates(ring) for ring in shapely.get_rings(shapely.orient_polygons(polygons))
         ]

@@ -25,7 +25,8 @@ _RANGES = tuple(miles * NAUTICAL_MILE for miles in (1.5, 3, 6, 12, 24, 48, 96, 1
 # Weather is sampled on a square grid that is finest at the ship, so that one grid serves every range:
 # from the centre, cell u of ±1 lies at sinh(_STRETCH · u) / sinh(_STRETCH) of the longest range.
 _CELLS, _STRETCH = 41, 2.0
-_CODES_PER_BAND = 30  # a cell is one byte, and 0 is no value
+_CLEAR_OF_HULL = 0.06  # of the range: a drone that is nearer hides behind the ship
+_CODES_PER_BAND = 31  # a cell is one byte, and 0 is no value
 
 
 def replay_data(logbooks: Sequence[Logbook]) -> dict[str, Any]:
@@ -34,15 +35,17 @@ def replay_data(logbooks: Sequence[Logbook]) -> dict[str, Any]:
     moments = dict(list(_moments(book))[:_MOST_MOMENTS])
     ticks = book.sites[0]["elapsed_s"]
     times = np.unique([*ticks[evenly(len(ticks), _MOST_FRAMES)], *moments.values()])
-    centres, reach = book.at(times), _longest_range(book)
+    centres, flown = book.at(times), _drone_distance(book)
+    reach = _longest_range(book, flown)
+    ranges = [reach / part for part in (1, 2, 4, 8)]
     cells = _cells(centres, reach)
     truth, _ = book.result.weather.at_normals(times[:, None], cells, BANDS)
     return {
         "times": times.tolist(),
         "ranges": [
-            {"metres": reach / part, "text": length(reach / part), "ring": length(reach / part / 3)}
-            for part in (1, 2, 4, 8)
+            {"metres": metres, "text": length(metres), "ring": length(metres / 3)} for metres in ranges
         ],
+        "firstRange": sum(0 < flown < _CLEAR_OF_HULL * metres for metres in ranges[:-1]),
         "grid": {"cells": _CELLS, "stretch": _STRETCH, "codesPerBand": _CODES_PER_BAND},
         "bands": {name: bands._asdict() for name, bands in BANDS.items()},
         "colours": {
@@ -80,16 +83,19 @@ def _moments(book: Logbook) -> Iterator[tuple[str, float]]:
         yield "Closest approach", float(ship["closest_at"])
 
 
-def _longest_range(book: Logbook) -> float:
-    """Enough to show the sensor sites that stay near, and a fair part of the route."""
-    extent = float(abs(View(book.route[0]).project(book.route)).max())
-    wanted = (
-        10 * NAUTICAL_MILE if book.is_station else min(max(extent / 12, min(extent / 2, 2e4)), _RANGES[5])
-    )
-    for site in book.sites[1:]:
-        chords = np.linalg.norm(to_normal(site["lat"], site["lon"]) - book.at(site["elapsed_s"]), axis=-1)
-        farthest = MEAN_RADIUS * np.fmax.reduce(chords, initial=0)
-        wanted = max(wanted, 1.2 * farthest) if farthest < _RANGES[-1] and site["state"][0] else wanted
+def _drone_distance(book: Logbook) -> float:
+    """The farthest that any of its drones flew from it."""
+    drones = (site for site in book.sites if site["state"][0])
+    offsets = (to_normal(site["lat"], site["lon"]) - book.at(site["elapsed_s"]) for site in drones)
+    chords = (np.fmax.reduce(np.linalg.norm(offset, axis=-1), initial=0) for offset in offsets)
+    return MEAN_RADIUS * float(max(chords, default=0))
+
+
+def _longest_range(book: Logbook, flown: float) -> float:
+    """Enough for the drones, and for half of a short route or a twelfth of a long one."""
+    extent = math.inf if book.is_station else float(abs(View(book.route[0]).project(book.route)).max())
+    usual = min(extent / 2, 12 * NAUTICAL_MILE)
+    wanted = max(usual, 1.2 * flown, 0 if book.is_station else min(extent / 12, 48 * NAUTICAL_MILE))
     return next((metres for metres in _RANGES if metres >= wanted), _RANGES[-1])
 
 
@@ -141,7 +147,7 @@ def _readout(book: Logbook, times: np.ndarray, centres: np.ndarray) -> dict[str,
     speeds = np.interp(times, book.times, book.path["speed_ms"]).tolist()
     return {
         "elapsed": [duration(time) for time in times.tolist()],
-        "clock": [clock(book.result.start, time) for time in times.tolist()],
+        "clock": [f"{clock(time)} UTC" for time in (book.result.start.timestamp() + times).tolist()],
         "position": [
             f"{angle_text(lat, 'NS')} {angle_text(lon, 'EW')}" for lon, lat in filter(None, _places(centres))
         ],

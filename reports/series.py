@@ -9,7 +9,7 @@ from matplotlib.collections import PolyCollection
 from ..sim.variables import VARIABLES
 from .logbook import Columns, Logbook, evenly, is_derived
 from .palette import ALARM, FORECASTERS, INK, MUTED, READINGS, REMOTE_READINGS, RULE
-from .sheet import Picture, Sheet, Style, dots, joined, short
+from .sheet import PLATE, Picture, Sheet, Style, dots, joined, short
 from .units import KNOTS, NAUTICAL_MILE, SCALES, Scale, duration, length, number, round_down
 
 _PLOT = (44, 304, 118)
@@ -18,7 +18,7 @@ _TIME_STEPS = (1, 5, 15, 60, 120, 300, 600, 1800, 3600, 7200, 10800, 21600, 4320
 
 # The marine forecast's terms for visibility, with the metres from which each applies.
 _CATEGORIES = {"very poor": 0.0, "poor": 1000.0, "moderate": 2 * NAUTICAL_MILE, "good": 5 * NAUTICAL_MILE}
-_VISIBILITY_MARKS = (1, 10, 50, 200, 1000, *(miles * NAUTICAL_MILE for miles in (2, 5, 10, 30, 100, 500)))
+_VISIBILITY_MARKS = (1, 10, 50, 200, 1000, *(miles * NAUTICAL_MILE for miles in (2, 5, 10, 20, 100, 500)))
 
 
 class Chart(NamedTuple):
@@ -34,7 +34,7 @@ def _weather(title: str, variable: str, signal: str, least_span: float, from_zer
     return Chart(title, VARIABLES[variable].column, SCALES[variable], signal, least_span, from_zero)
 
 
-_VISIBILITY = _weather("Visibility", "visibility", "visibility", 0.6, from_zero=False)
+_VISIBILITY = _weather("Visibility", "visibility", "visibility", 0.8, from_zero=False)
 _WIND = _weather("Wind", "wind_speed", "wind", 10)
 _SPEED = Chart("Speed through the water", "speed_ms", KNOTS, "speed", 2)
 _RAIN = _weather("Rain", "rain", "rain", 1)
@@ -73,7 +73,11 @@ def draw_series(book: Logbook) -> Iterator[Picture]:
 
 
 def _draw(book: Logbook, chart: Chart, traces: list[_Trace]) -> Picture:
-    traces.append(_Trace("truth", *_outline(book.times, book.path[chart.column]), {"color": INK, "lw": 1.2}))
+    traces.append(
+        _Trace(
+            "truth", *_outline(book.truth["elapsed_s"], book.truth[chart.column]), {"color": INK, "lw": 1.2}
+        )
+    )
     limits = list(_limits(book, chart.signal))
     traces += [_limit_trace(book, *limit) for limit in limits if limit[1] is not None]
     spells = [spell for spell in book.violations if spell.requirement in {name for name, _, _ in limits}]
@@ -101,14 +105,13 @@ def _draw(book: Logbook, chart: Chart, traces: list[_Trace]) -> Picture:
         sheet.axes.add_collection(PolyCollection(boxes, color=ALARM, lw=0.5, alpha=0.16), autolim=False)
     for trace in traces:
         sheet.line(trace.times + 1j * height(trace.values), trace.style)
-    name = chart.title.split()[0].lower()
-    return sheet.picture(f"vessel-{book.index + 1}-{chart.signal or chart.column.rpartition('_')[0] or name}")
+    return sheet.picture(f"vessel-{book.index + 1}-{chart.column.rpartition('_')[0].replace('_', '-')}")
 
 
 def _readings(book: Logbook, chart: Chart) -> Iterator[_Trace]:
     groups = (
-        ("drones and stations", book.readings[1:], dots(REMOTE_READINGS, 2.2)),
-        ("readings aboard", book.readings[:1], dots(READINGS, 2.4)),
+        ("drones, stations", book.readings[1:], dots(REMOTE_READINGS, 2.2)),
+        ("read aboard", book.readings[:1], dots(READINGS, 2.4)),
     )
     for label, sites, style in groups:
         if sites and chart.column in sites[0]:
@@ -129,7 +132,7 @@ def _forecasts(book: Logbook, chart: Chart, forecasts: list[tuple[Any, Columns]]
 
 
 def _limits(book: Logbook, signal: str) -> Iterator[tuple[str, float | None, bool]]:
-    """The requirements that read a signal, each with its threshold if it is fixed, and whether that is in `when`."""
+    """Each requirement that reads a signal, its threshold if that is fixed, and whether it is in `when`."""
     for name, requirement in book.result.scenario.requirements.items():
         if book.result.requirements[name]["vessel"] == book.name:
             for condition in filter(None, (requirement.always, requirement.eventually, requirement.when)):
@@ -149,7 +152,7 @@ def _limit_trace(book: Logbook, name: str, threshold: float | None, in_when: boo
 
 
 def _outline(times: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """A long series as the least and greatest value in each column of the chart, so that no extreme is lost."""
+    """A long series as the least and greatest value in each column of the chart, which loses no extreme."""
     if len(times) <= 3 * _COLUMNS:
         return times, values
     starts = evenly(len(times), _COLUMNS)
@@ -171,7 +174,7 @@ def _name_categories(sheet: Sheet, end: float, low: float, high: float) -> None:
     edges = np.clip([*np.log10(np.maximum(list(_CATEGORIES.values()), 1)), high], low, high)
     for name, bottom, top in zip(_CATEGORIES, edges, edges[1:], strict=False):
         if top - bottom > 0.08 * (high - low):
-            sheet.label(complex(end, bottom), name, -2 + 5.5j, ha="right", color="#8792a0")
+            sheet.label(complex(end, bottom), name, -2 + 5.5j, ha="right", color="#7a8694", bbox=PLATE)
 
 
 def _draw_grid(sheet: Sheet, end: float, low: float, high: float, marks: dict[float, str]) -> None:

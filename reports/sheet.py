@@ -1,11 +1,11 @@
 """A Matplotlib figure with one plot, sized so that two fit across a page and one across a phone.
 
-Grid lines, labels and keys are plain lines and text: Matplotlib's ticks and legends would take most of the run's time.
+Grid lines, labels and keys are plain lines and text: Matplotlib's ticks and legends are too slow to build.
 """
 
 import io
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
@@ -18,12 +18,13 @@ from matplotlib.patches import Rectangle
 from matplotlib.transforms import IdentityTransform
 
 from .palette import INK, MUTED, Bands
+from .projection import Points
 
 # Sizes are in points.
 WIDTH, FONT_SIZE, ROW = 350, 8.5, 13
 _LETTER = 0.53 * FONT_SIZE  # about the width of one
 
-_STYLE = {
+_STYLE: dict[Any, Any] = {
     "font.size": FONT_SIZE,
     "font.sans-serif": ["Helvetica", "Arial", "Liberation Sans", "DejaVu Sans"],
     "text.parse_math": False,
@@ -33,6 +34,8 @@ _STYLE = {
     "svg.fonttype": "none",  # the browser sets the text, in any script
     "svg.hashsalt": "offing",
 }
+
+PLATE = {"fc": "white", "ec": "none", "alpha": 0.7, "pad": 1}  # behind text that lies over lines
 
 Style = dict[str, Any]
 Key = dict[str, Style]  # the style of a line for each label
@@ -60,11 +63,16 @@ def short(name: str, most: int = 24) -> str:
     return name if len(name) <= most else f"{name[: most - 1]}…"
 
 
+def text_width(text: str) -> float:
+    """Roughly, in points. East Asian letters are twice as wide."""
+    return _LETTER * sum(1 if letter < "\u1100" else 2 for letter in text)
+
+
 def dots(colour: str, size: float, marker: str = "o", edge: str = "none") -> Style:
     return {"ls": "none", "marker": marker, "ms": size, "mfc": colour, "mec": edge, "mew": 0.9}
 
 
-def joined(lines: Iterable[Any]) -> np.ndarray:
+def joined(lines: Iterable[Any]) -> Points:
     """Lines of complex points as one, with breaks."""
     return np.concatenate([[], *(part for line in lines for part in (line, [complex(np.nan, np.nan)]))])
 
@@ -124,11 +132,11 @@ class Sheet:
         )
         return Picture(name, self.title, file.getvalue())
 
-    def _flow(self, labels: Sequence[str] | Key) -> Iterator[tuple[float, int]]:
+    def _flow(self, labels: Key) -> Iterator[tuple[float, int]]:
         """Where each entry of the key starts, and its row."""
         x, row = self.left, 0
         for label in labels:
-            width = 16 + _LETTER * sum(1 if letter < "\u1100" else 2 for letter in label)
+            width = 16 + text_width(label)
             if x + width > WIDTH and x > self.left:
                 x, row = self.left, row + 1
             yield x, row

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Iterator
-from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..sim.variables import VARIABLES
@@ -16,11 +14,11 @@ from .verdicts import MISHAPS
 if TYPE_CHECKING:
     from ..scenarios import RunResult
 
-MOST_EVENTS, _MOST_SCORES, _MOST_PARAMETERS, _MOST_COPIES = 100, 120, 300, 12
+_MOST_EVENTS, _MOST_SCORES, _MOST_PARAMETERS, _MOST_COPIES = 100, 120, 300, 12
 _VARIABLE_OF = {variable.column: name for name, variable in VARIABLES.items()}
 _SORTIE = ("drone_launched", "drone_on_station", "drone_low_on_battery", "drone_recalled", "drone_landed")
-# A log that is too long loses these first.
-_FREQUENT = ("waypoint_passed", "violation_ended", "violation_began", "closest_approach")
+# A log that is too long loses these first, from the highest number down.
+_DISPENSABLE = {"violation_began": 1, "violation_ended": 1, "closest_approach": 2, "waypoint_passed": 3}
 _ALARMING = ("violation_began", "drone_lost", "cancelled", *MISHAPS)
 
 # The unit of a drawn parameter, by the end of its key.
@@ -67,43 +65,40 @@ def score_tables(result: RunResult) -> dict[str, Rows]:
 
 
 def _score_row(variable: str, score: dict[str, Any], derived: bool) -> dict[str, Any]:
-    unit = "m" if variable == "visibility" else SCALES[variable]._replace(zero=0)
+    unit, size, _ = SCALES[variable]
+    errors = {name: score[name] for name in ("bias", "mae", "rmse")}
     return score | {
         "derived": derived,
         "lead": duration(score["lead_s"]),
-        **{name: quantity(score[name], unit, signed=name == "bias") for name in ("bias", "mae", "rmse")},
-        "skill": ABSENT if score["skill"] is None else f"{round(score['skill'], 2) + 0:.2f}",
+        "unit": unit,
+        **{name: ABSENT if error is None else f"{error / size:z,.2f}" for name, error in errors.items()},
+        "skill": ABSENT if score["skill"] is None else f"{score['skill']:z,.2f}",
     }
 
 
 def event_logs(result: RunResult) -> dict[str, Any]:
     """The events that matter, and apart from them the drones' routine."""
     events = result.events
-    routine = events["event"].isin(_SORTIE).to_numpy()
-    columns = (events[name].tolist() for name in ("elapsed_s", "vessel", "event", "subject"))
-    entries = list(zip(*columns, strict=True))
-    main, sorties = (
-        [e for e, is_routine in zip(entries, routine, strict=True) if is_routine == wanted]
-        for wanted in (False, True)
-    )
-    kept = sorted(main, key=lambda entry: (entry[2] == _FREQUENT[0]) + (entry[2] in _FREQUENT))[:MOST_EVENTS]
-    counts = Counter(entry[2] for entry in sorties)
+    routine, counts = events["event"].isin(_SORTIE), events["event"].value_counts()
     return {
-        "main": Rows(
-            [_event_row(result, *e) for e in sorted(kept, key=lambda e: e[0])], len(main) - len(kept)
-        ),
-        "sorties": Rows(
-            [_event_row(result, *e) for e in sorties[:MOST_EVENTS]], max(len(sorties) - MOST_EVENTS, 0)
-        ),
-        "launched": counts["drone_launched"],
-        "recalled": counts["drone_recalled"],
+        "main": _event_table(result, events[~routine]),
+        "sorties": _event_table(result, events[routine]),
+        "launched": counts.get("drone_launched", 0),
+        "recalled": counts.get("drone_recalled", 0),
     }
+
+
+def _event_table(result: RunResult, events: Any) -> Rows:
+    columns = (events[name].tolist() for name in ("elapsed_s", "vessel", "event", "subject"))
+    entries = sorted(zip(*columns, strict=True), key=lambda entry: _DISPENSABLE.get(entry[2], 0))
+    kept = sorted(entries[:_MOST_EVENTS], key=lambda entry: entry[0])
+    return Rows([_event_row(result, *entry) for entry in kept], len(entries) - len(kept))
 
 
 def _event_row(result: RunResult, time: float, vessel: str, event: str, subject: str) -> dict[str, Any]:
     return {
         "elapsed": duration(time),
-        "clock": clock(result.start, time),
+        "clock": clock(result.start.timestamp() + time),
         "vessel": vessel,
         "event": words(event),
         "subject": subject,
@@ -125,7 +120,7 @@ def _parameter_texts(key: str, drawn: float | list[float]) -> Iterator[str]:
     )
     for value in values[:_MOST_COPIES]:
         if key == "start":
-            yield clock(datetime.fromtimestamp(0, UTC), value)
+            yield f"{clock(value)} UTC"
         else:
             yield f"{value:.4f}°" if key.endswith((".lat", ".lon")) else quantity(value, unit)
     if len(values) > _MOST_COPIES:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
 from ..sim.earth import KNOT
@@ -94,6 +94,6 @@ def round_down(value: float) -> float:
     return power * next(factor for factor in (5, 2, 1, 0.5) if factor * power <= value)
 
 
-def clock(start: datetime, seconds: float) -> str:
-    """The UTC date and time so long after a start."""
-    return f"{datetime.fromtimestamp(0, UTC) + timedelta(seconds=round(start.timestamp() + seconds)):%Y-%m-%d %H:%M:%S}"
+def clock(unix_time: float) -> str:
+    """In UTC. Unlike `fromtimestamp`, this works before 1970 on every system."""
+    return str(datetime(1970, 1, 1) + timedelta(seconds=round(unix_time)))

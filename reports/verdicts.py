@@ -21,6 +21,7 @@ FIGURES = (
     ("closest_approach_m", "Closest approach", "m"),
 )
 MISHAPS = ("grounded", "collided", "left_data")
+_MOST_NAMED = 5
 _OUTCOMES = {None: "unfinished", "timeout": "timed out", "left_data": "left the data"}
 
 
@@ -59,6 +60,16 @@ def voyages(result: RunResult) -> list[Voyage]:
         )
         for name, found in result.vessels.items()
     ]
+
+
+def headline(result: RunResult) -> str:
+    """Why a run failed, in a line."""
+    broken = [name for name, found in result.requirements.items() if found["passed"] is False]
+    reasons = result.failures[: len(result.failures) - len(broken)]
+    if broken:
+        names = ", ".join(broken[:_MOST_NAMED]) + ", …" * (len(broken) > _MOST_NAMED)
+        reasons.append(f"{names} {'were' if broken[1:] else 'was'} violated")
+    return "; ".join(reasons)
 
 
 def _verdict(result: RunResult, name: str, found: dict[str, Any]) -> Verdict:

@@ -29,7 +29,6 @@ function show() {
   if (forecast) showForecast(forecast, view);
 
   for (const [id, lines] of Object.entries(data.readout)) byId(id).textContent = lines[frame];
-  byId("clock").append(" UTC");
   slider.setAttribute("aria-valuetext", data.readout.elapsed[frame]);
   const { headings } = data.vessels[0];
   byId("heading").textContent = headings ? `${String(headings[frame] % 360).padStart(3, "0")}°` : "-";
@@ -85,6 +84,7 @@ function build() {
   slider.max = lastFrame;
   for (const [value, { title }] of Object.entries(data.bands)) add(byId("variable"), "option", { value, text: title });
   for (const { text } of data.ranges) add(byId("range"), "option", { text });
+  byId("range").selectedIndex = data.firstRange;
   for (const { label } of data.forecasts) add(byId("forecaster"), "option", { text: label });
   byId("forecaster-choice").hidden = data.forecasts.length < 2;
   byId("forecast-figure").hidden = !data.forecasts.length;
