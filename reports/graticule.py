@@ -65,4 +65,4 @@ def _crossing(points: Points, half: float) -> complex | None:
     gap = points.real + half
     rows = np.flatnonzero(gap[:-1] * gap[1:] < 0)
     at = points[rows] + (points[rows + 1] - points[rows]) * gap[rows] / (gap[rows] - gap[rows + 1])
-    return next(iter(at[abs(at.imag) < 0.92 * half]), None)
+    return next(iter(at[abs(at.imag) < 0.88 * half]), None)

@@ -85,7 +85,7 @@ def _moments(book: Logbook) -> Iterator[tuple[str, float]]:
 
 def _drone_distance(book: Logbook) -> float:
     """The farthest that any of its drones flew from it."""
-    drones = (site for site in book.sites if site["state"][0])
+    drones = (site for site in book.sites if np.isin(site["state"], ["outbound", "holding"]).any())
     offsets = (to_normal(site["lat"], site["lon"]) - book.at(site["elapsed_s"]) for site in drones)
     chords = (np.fmax.reduce(np.linalg.norm(offset, axis=-1), initial=0) for offset in offsets)
     return MEAN_RADIUS * float(max(chords, default=0))

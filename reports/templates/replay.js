@@ -40,7 +40,7 @@ function show() {
 
 function showForecast({ label, derived, ages, fields, extended }, view) {
   const [age, codes] = [ages[view.frame], fields[view.variable]];
-  const parts = [label, derived && "derived from the truth", age && `issued ${age} earlier`];
+  const parts = [label, derived && "derived from the truth", age && `${age} old`];
   byId("forecast-caption").textContent = parts.filter(Boolean).join(" · ");
   const message = !codes ? "It does not forecast this" : age ? null : "No forecast yet";
   forecastScope.draw({ ...view, codes, extended, message });

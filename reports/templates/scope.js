@@ -72,7 +72,7 @@ class Scope {
         const colour = colours[Math.floor((between(codes, at, right, down) - 0.5) / codesPerBand)];
         const hatched = extended && (x + y) % 9 === 0 && between(extended, at, right, down) > 0.5;
         for (let channel = 0; channel < 3; channel++) {
-          image.data[out + channel] = hatched ? (colour[channel] + 110) / 2 : colour[channel];
+          image.data[out + channel] = hatched ? (colour[channel] + 140) / 2 : colour[channel];
         }
         image.data[out + 3] = 255;
       }

@@ -55,7 +55,7 @@ CASES = {
         (-17.4, -179.5),
         banks=[fog(-17.35, 180)],
         requirements=CLEAR,
-        vessel={"forecasters": ["oracle"], "drones": {}},
+        vessel={"forecasters": ["oracle"], "drones": {"ideal": True}},
     ),
     "arctic": passage((79.6, 9), (80.3, 12), (80.7, 18), duration="12 h", banks=[fog(80.2, 12)]),
     "pole": passage((88.5, 10), (88.5, -170), duration="20 h", banks=[fog(90, 0, "10 nmi", "40 nmi")]),

@@ -114,11 +114,10 @@ def test_only_forecasts_made_from_the_truth_are_labelled_so(visit):
 
 
 def test_the_replay_gives_each_drones_state(visit):
-    tab = visit("season")
+    tab = visit("date-line")
     expect(tab.locator("#sites tr td:first-child")).to_have_text(
         ["ship", *(f"drone-{n}" for n in range(1, 5))]
     )
-    tab = visit("storm-field")
     tab.locator("#time").fill("2")
     expect(tab.locator("#sites tr").nth(1)).to_contain_text("holding")
 

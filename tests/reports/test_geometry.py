@@ -64,7 +64,7 @@ def test_a_rhumb_leg_is_planned_where_the_ship_sails_it(tmp_path):
     assert (abs(lon) >= 170 - 1e-9).all()
 
 
-@pytest.mark.parametrize("case", ["storm-field", "season", "harbour"])
+@pytest.mark.parametrize("case", ["date-line", "season", "harbour"])
 def test_marked_violations_add_up_to_the_time_in_violation(report, case):
     result = report(case).result
     marked = sum(spell.ended - spell.began for spell in Logbook(result, 0).violations)

@@ -60,7 +60,14 @@ def test_names_stay_text_in_figures_and_are_never_paths(report):
 
 def test_the_visibility_chart_has_truth_readings_forecasts_and_the_limit(report):
     labels = set(texts(figure(report("storm-field").page, "vessel-1-visibility")))
-    assert {"truth", "read aboard", "drones, stations", "keeps-visibility limit", "poor", "2 nmi"} <= labels
+    assert {
+        "truth",
+        "read aboard",
+        "drones, stations",
+        "keeps-visibility limit",
+        "moderate",
+        "2 nmi",
+    } <= labels
     assert {"nwp* 1 h ahead", "persistence 1 h ahead"} <= labels
 
 
