@@ -72,7 +72,7 @@ def test_halving_the_step_changes_time_and_fuel_by_under_half_a_percent(seconds)
         assert whole[figure] == approx(half[figure], rel=0.005)
 
 
-@pytest.mark.parametrize("across", [0, 2500])
+@pytest.mark.parametrize("across", [-2500, -1000, 0, 1000, 2500])
 def test_halving_the_step_hardly_changes_a_short_passage_through_a_squall(sail, across):
     squall = {"position": (across, 6000), "core_radius": "2 km", "influence_radius": "6 km"}
     squall |= {"core_visibility": "1 km", "peak_wind": "45 kn"}

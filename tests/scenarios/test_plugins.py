@@ -27,7 +27,7 @@ class Slow(Agent):
 
 
 class Mean(Forecaster):
-    name, leads, quantiles = "mean", (600.0,), (0.1, 0.5, 0.9)
+    name, leads, quantiles = "mean", np.array([600]), np.linspace(0.1, 0.9, 3)
 
     def __init__(self, window: Duration = 1800.0, spread=0.1):
         self.history, self.spread = window, spread
@@ -125,6 +125,7 @@ def fail():
         ("forecaster", lambda: {"visibility": [["far"] * 4]}, "far"),
         ("forecaster", lambda: np.ones((1, 4)), "dict"),
         ("agent", fail, "oops"),
+        ("agent", lambda: next(iter(())), "StopIteration"),
         ("agent", lambda: Order(course=np.nan), "NaN"),
         ("agent", lambda: Order(speed=np.ones(2)), "one number"),
         ("agent", lambda: Order(speed=-1), "astern"),

@@ -25,7 +25,7 @@ class Stray(Agent):
         ({"duration": "8 h"}, r"(?s)covers .*18:00.* needs .*12:00.*20:00"),
         ({"start": "2021-03-20T11:59:00Z"}, r"(?s)covers .*12:00.* needs .*11:59"),
         ({"spin_up": "1 h"}, r"(?s)needs .*11:00.*spin-up"),
-        ({"ship": {"route": [(0, 0), (0, 200_000)]}}, r"(?s)covers .* The route needs it at 1\.\d"),
+        ({"ship": {"route": [(0, 0), (0, 200_000)]}}, r"(?s)covers .* needs it at 1\.\d"),
     ],
 )
 def test_data_that_falls_short_gives_its_coverage_and_the_need(simulate, netcdf, keys, message):

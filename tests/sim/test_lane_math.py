@@ -16,9 +16,9 @@ def _apply(x, y, out):
         a, b = load(x[row]), load(y[row])
         bits = lane_math.random_bits(12_345, row, integer(b))
         store(out[0, row], lane_math.exp(a))
-        store(out[1, row], lane_math.log(a))
-        store(out[2, row], lane_math.sin_turns(a))
-        store(out[3, row], lane_math.cos_turns(a))
+        store(out[1, row], lane_math.hypot(a, a))
+        store(out[2, row], lane_math.sin_cos(a)[0])
+        store(out[3, row], lane_math.sin_cos(a)[1])
         store(out[4, row], lane_math.atan2_degrees(b, a))
         store(out[5, row], lane_math.wrap_degrees(a))
         store(out[6, row], lane_math.running_sum(a))
@@ -28,7 +28,7 @@ def _apply(x, y, out):
 
 def apply(name, x, y=0):
     x, y = (np.array(a, np.float32).reshape(-1, WIDTH) for a in np.broadcast_arrays(x, y))
-    names = ["exp", "log", "sin", "cos", "atan2", "wrap", "sum", "uniform", "gaussian"]
+    names = ["exp", "hypot", "sin", "cos", "atan2", "wrap", "sum", "uniform", "gaussian"]
     out = np.empty((len(names), *x.shape), np.float32)
     _apply(x, y, out)
     return out[names.index(name)].ravel().astype(float)
@@ -42,7 +42,7 @@ def spread(low, high):
     ("name", "x", "reference", "tolerance"),
     [
         ("exp", spread(-40, 40), np.exp, {"rel": 5e-6, "abs": 0}),
-        ("log", 10 ** spread(-9, 9), np.log, {"abs": 3e-6}),
+        ("hypot", 10 ** spread(-9, 9), lambda x: np.hypot(x, x), {"rel": 1e-6}),
         ("sin", spread(-3, 3), lambda x: np.sin(2 * np.pi * x), {"abs": 1e-6}),
         ("cos", spread(-3, 3), lambda x: np.cos(2 * np.pi * x), {"abs": 2e-6}),
         ("wrap", spread(-1000, 1000), lambda x: x % 360, {"abs": 1e-4}),

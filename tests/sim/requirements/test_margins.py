@@ -164,3 +164,41 @@ def test_a_waiting_ship_is_judged_and_is_not_underway(judge):
     assert judge({"always": "visibility >= 1 km"}, fog, ship)["margin"] == approx(-500)
     assert not judge({"always": "visibility >= 1 km", "when": "underway"}, fog, ship)["exercised"]
     assert not judge({"eventually": "arrived"}, fog, ship)["passed"]
+
+
+@pytest.mark.parametrize(
+    ("requirement", "passed"),
+    [
+        ({"always": "visibility >= 5 km", "when": "visibility >= 5 km"}, True),
+        (
+            {"always": "visibility <= 3 km or wind > 9 m/s", "when": "visibility < 2 km and speed > 1 kn"},
+            True,
+        ),
+        ({"always": "arrived", "when": "arrived"}, True),
+        ({"always": "not arrived", "when": "not arrived"}, True),
+        ({"always": "fuel >= 1 kg", "when": "arrived"}, True),
+        ({"always": "speed <= 1 m/s", "when": "arrived"}, False),
+        ({"always": "speed <= 1 m/s", "when": "arrived", "grace": "1 s"}, True),
+        ({"always": "fuel >= 1 kg", "grace": "10 min"}, True),
+        ({"eventually": "arrived and speed > 1 m/s", "within": "3999 s"}, False),
+        ({"eventually": "arrived and speed > 1 m/s", "within": "4001 s"}, True),
+    ],
+)
+def test_nothing_is_made_up_between_two_samples(judge, requirement, passed):
+    assert judge(requirement, FOG)["passed"] is passed
+
+
+def test_a_margin_on_arrival_is_taken_at_the_arrival(sail):
+    result = sail(NORTH, requirements={"it": {"always": "fuel >= 1 kg", "when": "arrived"}})
+    assert result.requirements["it"]["margin"] == approx(result.vessels["ship"]["fuel_kg"] - 1, abs=0.01)
+
+
+@pytest.mark.parametrize(("within", "passed"), [(395, False), (399, False), (401, True)])
+def test_a_sudden_fog_counts_only_from_its_onset(judge, within, passed):
+    fog = {"fog": [BANK | {"position": (0, 0), "onset": "400 s"}]}
+    assert judge({"eventually": "visibility < 10 km", "within": f"{within} s"}, fog, {})["passed"] is passed
+
+
+def test_a_margin_at_the_edge_of_when_follows_the_curve_of_the_weather(judge):
+    verdict = judge({"always": "visibility >= 1 km", "when": "fuel >= 0 kg", "grace": "2210 s"}, FOG)
+    assert verdict["margin"] == approx(19_000 - 19_500 * 20 ** (-50 / 3000), abs=30)

@@ -8,7 +8,9 @@ from pyproj import Geod
 from pytest import approx
 
 from offing.agents import Agent, Order
-from offing.scenarios import InputError
+from offing.scenarios import InputError, open_scenario
+from offing.sim.engine import Engine
+from offing.sim.vessels.voyages import voyage_figures
 
 WGS84 = Geod(ellps="WGS84")
 NORTH = {"route": [(0, 0), (0, 20_000)], "speed": "6 m/s"}
@@ -242,3 +244,15 @@ def test_an_agent_can_break_a_speed_limit(sail, rectangles):
     zone = {"file": rectangles("harbour", (-900, 8000, 900, 8100)), "speed_limit": "2 m/s"}
     result = sail(NORTH | {"agent": "for-the-goal"}, zones=[zone], plugins=[ForTheGoal])
     assert result.requirements["zone:harbour"]["margin"] == approx(-4)
+
+
+@pytest.mark.parametrize("kind", ["pilot-boat", "ferry"])
+@pytest.mark.parametrize("radius", [10, 50])
+def test_a_small_goal_just_after_any_turn_is_reached(scenario_file, kind, radius):
+    goal = {"lat": {"uniform": [0.045, 0.055]}, "lon": {"uniform": [-0.005, 0.005]}}
+    ship = {"route": [(0, 0), (0, 5500), goal], "type": kind, "arrival_radius": f"{radius} m"}
+    current = {"speed": "1.5 kn", "toward": {"uniform": [0, 360]}}
+    compiled = open_scenario(scenario_file(ship, {"current": current, "variability": 1}))
+    worlds = compiled.draw(np.arange(300)).worlds
+    Engine(compiled.setup, worlds).run()
+    assert set(voyage_figures(worlds.ships[:, 0])["outcome"]) == {"arrived"}

@@ -128,6 +128,10 @@ def test_no_wind_speeds_a_ship_up(sail, speed):
             assert result.vessels["ship"]["elapsed_s"] >= calm * (1 - 1e-6)
             assert result.track["speed_ms"].min() >= 0
             assert (np.diff(result.track["fuel_kg"]) > 0).all()
+            assert (
+                result.vessels["ship"]["fuel_kg"]
+                <= 1.01 * 2250 * 0.17 * result.track["elapsed_s"].max() / 3600
+            )
 
 
 def test_a_gale_ahead_slows_a_ship_from_the_start(sail):
