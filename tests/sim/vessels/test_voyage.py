@@ -134,6 +134,13 @@ def test_no_wind_speeds_a_ship_up(sail, speed):
             )
 
 
+def test_in_the_eye_of_a_hurricane_fuel_stays_near_what_the_engine_can_burn(sail):
+    storm = {"position": (0, 5000), "core_radius": "5 km", "influence_radius": "900 km"}
+    storm |= {"core_visibility": "1 km", "peak_wind": "70 m/s", "onset": "1 s"}
+    track = sail(NORTH | {"type": HULL}, {"storms": [storm]}).track
+    assert (np.diff(track["fuel_kg"]) / np.diff(track["elapsed_s"])).max() <= 1.5 * 2100 * 0.2 / 3600
+
+
 def test_a_gale_ahead_slows_a_ship_from_the_start(sail):
     speed = sail(NORTH, {"wind": {"speed": "40 kn", "from": 0}}).track["speed_ms"]
     assert speed.iloc[-1] < 6 * KNOT
