@@ -12,7 +12,7 @@ class InputError(ValueError):
     """Something that the user supplied is wrong. Commands exit with status 2."""
 
 
-class RunError(RuntimeError):
+class RunError(Exception):
     """A simulation failed while running, as when a plug-in raises. Commands exit with status 3."""
 
     result: Any = None  # what the run had produced by then

@@ -48,6 +48,7 @@ def draw_ship(
         ended_at=np.inf,
         ordered_speed=np.nan,
         min_visibility=np.inf,
+        max_wind=-np.inf,
         closest_approach=np.inf,
         first_waypoint=first,
         last_waypoint=first + route.shape[1] - 1,

@@ -34,7 +34,7 @@ def median(variable: str, members: NDArray[np.float32], quantiles: Sequence[floa
         return members[..., 0]
     if VARIABLES[variable].is_bearing:
         return bearing_of(toward(members).mean(axis=-1))
-    if not quantiles:
+    if not len(quantiles):
         return np.median(members, axis=-1)
     weights = [np.interp(0.5, quantiles, one) for one in np.eye(len(quantiles))]
     return members @ np.array(weights, np.float32)

@@ -84,8 +84,8 @@ def _mistake(system: Record, errors: Lanes, error: float, issued: float, astray:
     )
     system.core_radius *= lane(factors, 5)
     system.core_visibility *= lane(factors, 6) ** 2
-    system.peak_wind *= lane(factors, 7)
-    system.peak_waves *= lane(factors, 7)
+    system.peak_wind *= math.sqrt(lane(factors, 7))
+    system.peak_waves *= math.sqrt(lane(factors, 7))
     system.peak_rain /= lane(factors, 6) ** 2
 
 

@@ -96,7 +96,7 @@ class Recording:
                 ),
                 "state": _named([*DRONE_STATES, ""], np.where(is_drone, places["state"], len(DRONE_STATES))),
                 "battery_fraction": np.where(
-                    is_drone & (places["state"] != DOCKED), places["battery"], np.nan
+                    is_drone & ~np.isin(places["state"], (DOCKED, LOST)), places["battery"], np.nan
                 ),
             }
         )

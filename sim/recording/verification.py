@@ -77,7 +77,9 @@ def verify(
         columns[column] = median(name, values, forecaster.quantiles)
         if values.shape[-1] > 1 and not VARIABLES[name].is_bearing:
             low, high = (
-                values[:, [0, -1]].T if forecaster.quantiles else np.quantile(values, [0.1, 0.9], axis=-1)
+                values[:, [0, -1]].T
+                if len(forecaster.quantiles)
+                else np.quantile(values, [0.1, 0.9], axis=-1)
             )
             columns[f"low_{column}"], columns[f"high_{column}"] = low, high
         observed = columns[f"true_{column}"] = np.full(len(values), np.nan, np.float32)

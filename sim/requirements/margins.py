@@ -7,12 +7,10 @@ from ..jit import Record, Table, inline, routine
 from ..lane_math import mix
 from ..lanes import (
     LAST,
-    WIDTH,
     Lanes,
     count,
     greatest,
     lane,
-    lane_numbers,
     least,
     load,
     maximum,
@@ -25,8 +23,11 @@ from ..logs import Log, note
 # Signals are float32, so a value this close to its bound, relatively, is on it.
 _ROUNDING = 5e-7
 
+# Seconds. A change of `when` is hunted down until 16 samples cover no more than this.
+_SHORTEST_SPAN = 2.0
 
-@routine
+
+@inline
 def margin_of(comparisons: Table, span: Table, signals: Table) -> Lanes:
     """By how much a condition holds in each lane: negative where it does not."""
     best, weakest = single(-math.inf), single(math.inf)
@@ -101,16 +102,25 @@ def _judge_intervals(
 def _judge_eventually(check: Record, times: Lanes, margin: Lanes) -> None:
     if count(margin >= 0.0):
         check.met_at = min(check.met_at, _first(margin >= 0.0, times))
-    in_time = count(times <= check.within)
-    if 0 < in_time < WIDTH:  # move the first late sample back to the deadline
-        share = _zero_at(lane(times, in_time - 1) - check.within, lane(times, in_time) - check.within)
-        at_deadline = lane_numbers() == in_time
-        margin = where(at_deadline, mix(lane(margin, in_time - 1), lane(margin, in_time), share), margin)
-        times = where(at_deadline, check.within, times)
     margin = where(times <= check.within, margin, -math.inf)
     if count(margin > check.margin):
         check.margin = greatest(margin)
         check.margin_at = _first(margin == check.margin, times)
+
+
+@inline
+def next_cut(check: Record, comparisons: Table, signals: Table, times: Lanes) -> float:
+    """Where to end these samples instead, so that one falls on a deadline or by a change of `when`; or inf."""
+    start, end, conditional = lane(times, 0), lane(times, LAST), check.when[1] > check.when[0]
+    due = (check.when_since if conditional else 0.0) + check.grace if check.always else check.within
+    cut = due if due > start else math.inf
+    if conditional and end - start > _SHORTEST_SPAN:
+        trigger = margin_of(comparisons, check.when, signals)
+        changed = _first(trigger < 0.0 if lane(trigger, 0) >= 0.0 else trigger >= 0.0, times)
+        if changed < math.inf:
+            before = greatest(where(times < changed, times, -math.inf))
+            cut = min(cut, before if before > start else changed)
+    return cut
 
 
 @inline

@@ -102,9 +102,8 @@ def steer(
     )
     if ship.steering == HOLD_ROUTE and seen_from(leg.direction, leg.end - here).real <= 0.0:
         # Going back for a waypoint, it must not leap over it between two helm orders.
-        speed = min(
-            speed, max(length(leg.end - here) / (3.0 * interval), 1.0 + 2.0 * length(ship.coming_current))
-        )
+        longest_run = max(length(leg.end - here) / 3.0, ship.turning_radius)
+        speed = min(speed, max(longest_run / interval, 1.0 + 2.0 * length(ship.coming_current)))
     speed = attainable_speed(ship, speed, course)
     return course if ship.steering == HOLD_HEADING else _stem_current(
         course, ship.coming_current, speed

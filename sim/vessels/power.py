@@ -40,16 +40,16 @@ def steady_power(ship: Record, sea: Seaway, speed: Lanes, heading_east: Lanes, h
 
 @routine
 def attainable_speed(ship: Record, wanted: float, heading: complex) -> float:
-    """The wanted speed, or the most that the engine gives in the weather expected over the tick.
+    """The wanted speed, or the most that the engine gives in the ship's weather.
 
     No weather lifts that above the calm-water top speed.
     """
     wanted, wind, waves = (
         min(wanted, ship.top_speed),
-        ship.coming_wind - ship.coming_current,
+        ship.wind - ship.coming_current,
         ship.wave_direction,
     )
-    sea = Seaway(wind.real, wind.imag, ship.coming_wave_height, waves.real, waves.imag)
+    sea = Seaway(wind.real, wind.imag, ship.wave_height, waves.real, waves.imag)
     if steady_power(ship, sea, wanted, heading.real, heading.imag) <= ship.engine_power * (1 + 1e-9):
         return wanted
     low, width = 0.0, wanted
@@ -64,8 +64,11 @@ def attainable_speed(ship: Record, wanted: float, heading: complex) -> float:
 def fuel_burnt(ship: Record, power: Lanes, speed: Lanes, interval: float) -> Lanes:
     """Since the first of 16 samples. Gathering speed costs its kinetic energy, and slowing returns none."""
     power, energy = maximum(power, 0.0), speed * speed * (0.5 * ship.mass / PROPULSIVE_EFFICIENCY)
-    work = (power + shifted(power, 1)) * (0.5 * interval) + maximum(energy - shifted(energy, 1), 0.0)
-    work = minimum(work, ship.engine_power * interval) + ship.auxiliary_power * interval
+    # The speed is set once a tick, so at full power the demand errs both ways. A tight cap would bias it.
+    power = minimum(power, 1.5 * ship.engine_power)
+    work = (power + shifted(power, 1)) * (0.5 * interval)
+    spare = maximum(ship.engine_power * interval - work, 0.0)
+    work += clip(energy - shifted(energy, 1), 0.0, spare) + ship.auxiliary_power * interval
     return running_sum(where(lane_numbers() > 0, work * ship.fuel_consumption, 0.0))
 
 

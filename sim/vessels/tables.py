@@ -41,10 +41,7 @@ SHIP = record(
     wave_direction=HORIZONTAL,
     wave_height="f8",
     rain="f8",
-    # And as extrapolated to the middle of the next tick, through which it drives the ship.
-    coming_wind=HORIZONTAL,
-    coming_current=HORIZONTAL,
-    coming_wave_height="f8",
+    coming_current=HORIZONTAL,  # extrapolated to the middle of the next tick
     # The order in force.
     steering="i4",
     ordered_direction=HORIZONTAL,

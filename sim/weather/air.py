@@ -17,6 +17,7 @@ _LEAD = 20 * 60.0
 
 # Standard deviations at a variability of 1.
 _AIR_SD, _SEA_SD, _PRESSURE_SD, _CLOUD_SD, _LOG_SPREAD_SD = 0.8, 0.3, 200.0, 0.15, 0.2
+_FINE_SHARE = 0.02  # of the variance: these change with the air mass
 
 _SOLAR_WARMING = 1.0  # kelvin with the sun overhead
 _STORM_COOLING = 3.0
@@ -45,7 +46,7 @@ def air_at(sky: Record, systems: Table, replay: Replay, at: Places, clarity: Lan
     sun_up = sun_x * frame.x + sun_y * frame.y + sun_z * frame.z
     sun_east, sun_north = components(frame, sun_x, sun_y, sun_z)
 
-    warmth, sea_warmth, weight, cover = variation(~sky.key, sky.start, source)
+    warmth, sea_warmth, weight, cover = variation(~sky.key, sky.start, source, _FINE_SHARE)
     air = sky.air_temperature + warmth * (sky.variability * _AIR_SD) + sun_up * _SOLAR_WARMING
     air, missing = replayed(sky, replay, AIR_TEMPERATURE, source, air, missing)
     spread = sky.dew_point_spread * exp(clarity * (sky.variability * _LOG_SPREAD_SD))
@@ -80,7 +81,9 @@ def air_at(sky: Record, systems: Table, replay: Replay, at: Places, clarity: Lan
             clear_of_fog *= 1.0 - maximum(now, coming)
         else:
             clear_of_storms *= 1.0 - maximum(now, coming)
-            pressure -= coming * (_LEAST_PRESSURE_FALL + _PRESSURE_FALL_PER_WIND2 * system.peak_wind**2)
+            pressure -= (
+                0.5 * (now + coming) * (_LEAST_PRESSURE_FALL + _PRESSURE_FALL_PER_WIND2 * system.peak_wind**2)
+            )
         row = next_alive(sky, systems, row, first, earliest, latest)
 
     air -= (1.0 - clear_of_storms) * _STORM_COOLING

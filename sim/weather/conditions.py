@@ -28,6 +28,7 @@ from .tables import CURRENT, DEVELOPED_SEA, RAIN, VISIBILITY, WAVE_DIRECTION, WA
 _LOG_VISIBILITY_SD = 0.12
 _WIND_SD, _WIND_SD_PER_SPEED = 0.5, 0.12
 _LOG_CURRENT_SD = 0.1
+_FINE_SHARE = 0.36  # of the variance
 
 # Friction turns a storm's wind 20° in toward its centre, and it dies away in the inner quarter of the core.
 _INFLOW, _SWIRL = math.sin(math.radians(20)), math.cos(math.radians(20))
@@ -80,7 +81,7 @@ def conditions_at(sky: Record, systems: Table, replay: Replay, at: Places) -> Co
     current_east, current_north = single(sky.current.real), single(sky.current.imag)
     clarity = rain = single(0.0)
     if sky.variability > 0.0:
-        clarity, gust_east, gust_north, surge = variation(sky.key, sky.start, source)
+        clarity, gust_east, gust_north, surge = variation(sky.key, sky.start, source, _FINE_SHARE)
         clear *= exp(clarity * (sky.variability * _LOG_VISIBILITY_SD))
         gustiness = sky.variability * (_WIND_SD + _WIND_SD_PER_SPEED * hypot(sky.wind.real, sky.wind.imag))
         wind_east, wind_north = wind_east + gustiness * gust_east, wind_north + gustiness * gust_north

@@ -9,8 +9,8 @@ from ..jit import inline
 from ..lane_math import scramble, smoothstep
 from ..lanes import Lanes, floor, integer, maximum, minimum, single, sqrt, where
 
-# Cell size in metres, cell duration in seconds, and share of the variance.
-_FINE, _BROAD = (30e3, 1.5 * 3600, 0.36), (500e3, 20 * 3600.0, 0.64)
+# Cell size in metres, and duration in seconds.
+_FINE, _BROAD = (30e3, 1.5 * 3600), (500e3, 20 * 3600.0)
 
 # Odd multipliers that spread a cell's four coordinates over 32 bits.
 _X, _Y, _Z, _T = 0x9E3779B1, 0x85EBCA77, 0xC2B2AE3D, 0x27D4EB2F
@@ -45,9 +45,11 @@ def _add_corner(sums: Fields, corner: Lanes, weight: Lanes) -> Fields:
 
 
 @inline
-def _one_scale(key: int, time: Lanes, at: Places, scale: tuple[float, float, float]) -> tuple[Fields, Lanes]:
+def _one_scale(
+    key: int, time: Lanes, at: Places, scale: tuple[float, float], share: float
+) -> tuple[Fields, Lanes]:
     """Four fields, and the factor that gives them their share of the variance."""
-    size, duration, share = scale
+    size, duration = scale
     x, along_x = _cell(single(at.x) * (MEAN_RADIUS / size), key)
     y, along_y = _cell(single(at.y) * (MEAN_RADIUS / size), key >> 8)
     z, along_z = _cell(single(at.z) * (MEAN_RADIUS / size), key >> 16)
@@ -67,11 +69,11 @@ def _one_scale(key: int, time: Lanes, at: Places, scale: tuple[float, float, flo
 
 
 @inline
-def variation(key: int, start: float, at: Places) -> Fields:
-    """Four independent fields with zero mean and unit variance everywhere."""
-    fine, fine_gain = _one_scale(key, at.time + start, at, _FINE)
+def variation(key: int, start: float, at: Places, fine_share: float) -> Fields:
+    """Four independent fields with zero mean and unit variance everywhere, a share of it at the fine scale."""
+    fine, fine_gain = _one_scale(key, at.time + start, at, _FINE, fine_share)
     broad, broad_gain = _one_scale(
-        key * 6364136223846793005 + 1442695040888963407, at.time + start, at, _BROAD
+        key * 6364136223846793005 + 1442695040888963407, at.time + start, at, _BROAD, 1.0 - fine_share
     )
     return (
         fine[0] * fine_gain + broad[0] * broad_gain,

@@ -223,7 +223,6 @@ def test_sites_are_the_ship_its_drones_and_its_stations(load):
         ("requirements.a", "{always: arrived, within: 1 h}", "within: This goes only with eventually"),
         ("requirements.a", "{eventually: arrived, when: arrived}", "when: This goes only with always"),
         ("requirements.a", "{always: arrived, vessel: shp}", "Did you mean 'ship'"),
-        ("requirements.no-collision", "{always: arrived}", "is kept for"),
         ("requirements.zone:a", "{always: arrived}", "is kept for"),
     ],
 )

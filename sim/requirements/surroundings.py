@@ -1,0 +1,139 @@
+"""The distances from a track to land, zones and other ships, and how finely to sample near small things.
+
+A *span* is the time that a block of 16 samples may cover without missing an extreme.
+"""
+
+import math
+
+from .. import signals as signal
+from ..geodesy import Places, frame_at
+from ..jit import Record, Table, inline, routine
+from ..land.distance import signed_distance
+from ..land.outline import Outline
+from ..lane_math import hypot
+from ..lanes import LAST, WIDTH, lane, minimum, single, store, where
+from ..vessels.encounters import afloat_until, relative_places
+from ..vessels.track import top_speed
+from ..weather.systems import first_alive, next_alive, to_centre
+
+# A block covers at most this share of the distance to land, a zone or a ship, and at least so many metres.
+_SHARE_OF_DISTANCE, _SHORTEST_RUN = 0.5, 15.0
+
+# And at most this share of a system's life. A system is ignored from this many decay lengths outside its core.
+_SHARE_OF_LIFE, _FAINT = 0.1, 8.0
+
+
+@inline
+def has_fine_systems(sky: Record, track: Record) -> bool:
+    """Whether any system is too small or too brief for one block a tick."""
+    tick = track.end - track.start
+    too_small = (top_speed(track) + sky.fastest_system) * tick > LAST * sky.finest_detail
+    return too_small or tick * sky.highest_life_rate > _SHARE_OF_LIFE
+
+
+@routine
+def span_for_systems(sky: Record, systems: Table, track: Record, at: Places) -> float:
+    span, earliest, latest = math.inf, lane(at.time, 0), lane(at.time, LAST)
+    frame = frame_at(single(at.x), single(at.y), single(at.z))
+    first = first_alive(sky, systems, earliest)
+    row = next_alive(sky, systems, -1, first, earliest, latest)
+    while row >= 0:
+        system = systems[row]
+        gap = lane(to_centre(system, at, frame)[2], 0) - system.core_radius - _FAINT / system.decay_rate
+        closing = top_speed(track) + system.speed + 1e-9
+        to_resolve = min(LAST * system.detail / closing, _SHARE_OF_LIFE / (system.life_rate + 1e-30))
+        span = min(span, max(gap / closing, to_resolve))
+        row = next_alive(sky, systems, row, first, earliest, latest)
+    return span
+
+
+@inline
+def _matters_within(distance: int, ship: Record, checks: Table, comparisons: Table) -> float:
+    """Beyond this, a signal of distance cannot change any margin or verdict of the ship's."""
+    reach = -math.inf
+    for check in checks[ship.checks[0] : ship.checks[1]]:
+        for span, side in ((check.condition, 1.0), (check.when, -1.0)):
+            for comparison in comparisons[span[0] : span[1]]:
+                if comparison.signal == distance or comparison.other == distance:
+                    plain = check.always and span[1] - span[0] == 1 and comparison.factor == 0.0
+                    if not (plain and comparison.sign == side):
+                        return math.inf
+                    reach = max(reach, comparison.threshold + (max(check.margin, 0.0) if side > 0.0 else 0.0))
+    return reach
+
+
+@routine
+def _measure_edge(
+    outline: Outline,
+    layer: int,
+    limit: float,
+    at: Places,
+    speed: float,
+    reach: float,
+    hasty: bool,
+    row: Table,
+) -> float:
+    """Fill a signal with the distances to land or a zone, and return the span. See `measure_surroundings`."""
+    duration = lane(at.time, LAST) - lane(at.time, 0)
+    distance = signed_distance(outline, layer, lane(at.x, 0), lane(at.y, 0), lane(at.z, 0), limit)
+    run = 1.001 * speed * duration
+    if distance - run > reach + 1.0:
+        store(row, distance)
+        return math.inf
+    span = max(_SHARE_OF_DISTANCE * abs(distance), _SHORTEST_RUN) / (speed + 1e-9)
+    if hasty and lane(at.time, 0) + span < lane(at.time, LAST):
+        return span
+    row[0] = distance
+    for number in range(1, WIDTH):
+        nearby = min(abs(distance) + run / LAST + 1.0, limit)  # a bound that shortens the search
+        x, y, z = lane(at.x, number), lane(at.y, number), lane(at.z, number)
+        row[number] = distance = signed_distance(outline, layer, x, y, z, nearby)
+    return span
+
+
+@routine
+def _measure_traffic(vessel: int, ships: Table, tracks: Table, at: Places, row: Table) -> float:
+    start, end = lane(at.time, 0), lane(at.time, LAST)
+    span, closest = math.inf, single(signal.TRAFFIC_HORIZON)
+    for other in range(len(ships)):
+        until = afloat_until(ships[other], tracks[other])
+        if other != vessel and until >= start:
+            east, north = relative_places(at, tracks[other], start, end)
+            distance = hypot(east, north)
+            closest = where(at.time <= until, minimum(closest, distance), closest)
+            closing = top_speed(tracks[vessel]) + top_speed(tracks[other]) + 1e-9
+            span = min(span, max(_SHARE_OF_DISTANCE * lane(distance, 0), _SHORTEST_RUN) / closing)
+    store(row, closest)
+    return span
+
+
+@routine
+def measure_surroundings(
+    vessel: int,
+    ships: Table,
+    tracks: Table,
+    checks: Table,
+    comparisons: Table,
+    land: Outline,
+    zones: Outline,
+    at: Places,
+    hasty: bool,
+    signals: Table,
+) -> float:
+    """Fill the signals of distance, and return the span.
+
+    If `hasty`, it leaves them unfilled when the span is shorter than the block, which is then to be cut.
+    """
+    ship, speed, span = ships[vessel], top_speed(tracks[vessel]), math.inf
+    if ship.watches_traffic:
+        span = _measure_traffic(vessel, ships, tracks, at, signals[signal.TRAFFIC_DISTANCE])
+    if ship.watches_land:
+        reach, row = (
+            _matters_within(signal.LAND_DISTANCE, ship, checks, comparisons),
+            signals[signal.LAND_DISTANCE],
+        )
+        span = min(span, _measure_edge(land, 0, signal.LAND_HORIZON, at, speed, reach, hasty, row))
+    for zone in range(signal.FIRST_ZONE, len(signals)):
+        reach, layer = _matters_within(zone, ship, checks, comparisons), zone - signal.FIRST_ZONE
+        span = min(span, _measure_edge(zones, layer, math.inf, at, speed, reach, hasty, signals[zone]))
+    return span
