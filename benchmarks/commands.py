@@ -42,7 +42,11 @@ def measure(command, folder):
 
 def main():
     with tempfile.TemporaryDirectory() as folder:
-        print("{:28}{:7.2f} s{:7.0f} MB".format("first run of storm-field", *measure(WARM["run storm-field"], folder)))
+        print(
+            "{:28}{:7.2f} s{:7.0f} MB".format(
+                "first run of storm-field", *measure(WARM["run storm-field"], folder)
+            )
+        )
         for name, command in WARM.items():
             print("{:28}{:7.2f} s{:7.0f} MB".format(name, *min(measure(command, folder) for _ in range(3))))
 

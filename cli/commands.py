@@ -9,7 +9,9 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from .. import __version__, reports, scenarios
+from offing import __version__
+
+from .. import reports, scenarios
 from ..sim.errors import InputError, RunError
 from . import options
 from .progress import progress_bar

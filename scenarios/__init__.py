@@ -1,4 +1,4 @@
-"""Loading, checking and running scenarios. Names are imported on first use, so that checking loads no kernels."""
+"""Checking and running scenarios. Names are imported on first use, so that checking loads no kernels."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

@@ -52,7 +52,8 @@ def available(plugins: Iterable[PluginSource] = ()) -> dict[str, dict[str, str]]
         "agents": registry.agents.descriptions(),
         "forecasters": registry.forecasters.descriptions(),
         "ship types": {
-            name: f"{ship.length:g} m, {ship.service_speed / KNOT:g} kn, {ship.engine_power / 1e3:,g} kW, {ship.fuel}"
+            name: f"{ship.length:g} m, {ship.service_speed / KNOT:g} kn, "
+            f"{ship.engine_power / 1e3:,g} kW, {ship.fuel}"
             for name, ship in SHIP_TYPES.items()
         },
     }

@@ -44,7 +44,7 @@ def inspect_file(
     timezone: str | None = None,
     position: tuple[float, float] | None = None,
 ) -> Inspection:
-    """Read a file by its content. The options supply what a CSV file does not say, as in {"lat": "Breite"}."""
+    """Read a file by its content. The options supply what a CSV file does not say."""
     path = Path(path)
     if not path.is_file():
         raise InputError(f"{path}: No such file.")

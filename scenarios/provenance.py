@@ -1,4 +1,4 @@
-"""What is needed to repeat a run: its scenario, its options, package versions and the hashes of its inputs."""
+"""What repeats a run: its scenario, its options, package versions and the hashes of its inputs."""
 
 import hashlib
 import platform
@@ -9,7 +9,8 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from .. import __version__
+from offing import __version__
+
 from .compiler import CompiledScenario
 
 _PACKAGES = ("numba", "numpy", "pandas", "roaring-landmask", "shapely", "simpy")

@@ -16,8 +16,9 @@ from pydantic import TypeAdapter, ValidationError
 
 from .. import agents, forecasters
 from ..sim.errors import InputError, RunError, explain, suggest
+from ..sim.forecasts.derived import DerivedForecaster
 from ..sim.plugins import Agent, Choice, Forecaster, Plugin, Unit
-from ..sim.variables import SENSED, VARIABLES
+from ..sim.variables import SENSED
 from .schema import Use
 from .units import parse_quantity
 
@@ -168,7 +169,7 @@ def _declaration_problem(plugin: Plugin) -> str | None:
             return "needs a `history` of at least 0 and an `interval` above 0, in seconds."
         if not isinstance(plugin, Forecaster):
             return None
-        for key, valid in (("needs", SENSED), ("gives", VARIABLES)):
+        for key, valid in (("needs", SENSED), ("gives", DerivedForecaster.gives)):
             names = getattr(plugin, key)
             if isinstance(names, str):
                 return f"must list its `{key}`, as in [{names!r}]."

@@ -125,7 +125,7 @@ class RunResult(Recording):
         )
 
     def save(self, folder: str | Path | None = None, format: TableFormat = "parquet") -> Path:
-        """Write the tables, the summary and what repeats the run, to a folder that holds no earlier results."""
+        """Write the tables, the summary and what repeats the run, to a folder with no earlier results."""
         with new_results(folder, self.scenario.name) as results:
             self.write(results.draft, format)
         return results.path

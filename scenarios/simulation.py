@@ -36,7 +36,7 @@ _STEPS_BETWEEN_NEWS = 16
 def run(source: str | Path, *, progress: Progress | None = None, **choices: Unpack[Choices]) -> "RunResult":
     """Simulate a scenario to its end. The arguments are those of `open_scenario`.
 
-    Raises InputError for bad input, and RunError if a plug-in fails; that error's `result` holds the run so far.
+    Raises InputError for bad input, and RunError if a plug-in fails, with the run so far as its `result`.
     """
     return Simulation(source, **choices).run(progress)
 
@@ -116,6 +116,7 @@ class Simulation:
         return RunResult(self.compiled, self._drawn, self._engine, self._recorder, failure)
 
     def _wake(self) -> None:
+        self._engine.retired = self._over[0]
         if self._listeners:
             for row in self._recorder.happened[self._announced :]:
                 self._announce(describe_event(self._engine.setup, row))
@@ -139,8 +140,8 @@ class Simulation:
         return self.compiled.scenario.source.error(
             REPLAY,
             f"{self._engine.setup.vessels[vessel].name} needs weather at {lat:.3f}, {lon:.3f}, "
-            f"{ship['ended_at'] / 3600:.2f} h after the start. That is off the data, in a hole in it, or so far from "
-            f"the route that it was not loaded. {self.compiled.replayed.coverage()}",
+            f"{ship['ended_at'] / 3600:.2f} h after the start. That is off the data, in a hole in it, "
+            f"or too far from the route to have been loaded. {self.compiled.replayed.coverage()}",
         )
 
 

@@ -24,7 +24,7 @@ _MARGIN, _CELLS, _TIMES = 0.4, 128, 200
 
 
 def weather_at(source: str | Path, points: "pd.DataFrame", **choices: Unpack[Choices]) -> "pd.DataFrame":
-    """The rows' `time`, `lat` and `lon`, with every variable of the weather there. Times with no zone are UTC.
+    """The rows' `time` (UTC if it has no zone), `lat` and `lon`, with every variable of the weather there.
 
     The other arguments are those of `open_scenario`.
     """
@@ -70,9 +70,9 @@ def write_weather_grid(
     start, duration, step = worlds.skies["start"][0], worlds.clocks["duration"][0], compiled.scenario.step
     height, width = north - south, (east - west) * math.cos(math.radians((north + south) / 2))
     cell = math.degrees(spacing / MEAN_RADIUS) if spacing else max(height, width) / _CELLS
-    interval = interval or step * math.ceil(duration / step / _TIMES)
+    period: float = interval or step * math.ceil(duration / step / _TIMES)
     rows, columns, steps = (
-        math.ceil(count - 1e-9) + 1 for count in (height / cell, width / cell, duration / interval)
+        math.ceil(count - 1e-9) + 1 for count in (height / cell, width / cell, duration / period)
     )
     if rows * columns > MAX_GRID_CELLS or rows * columns * steps > MAX_GRID_VALUES:
         raise InputError(
@@ -80,7 +80,7 @@ def write_weather_grid(
             f"{MAX_GRID_CELLS:,} cells and {MAX_GRID_VALUES:,} in all. Widen the spacing or the interval."
         )
     lat, lon = np.linspace(south, north, rows), np.linspace(west, east, columns)
-    times = np.minimum(np.arange(steps) * interval, duration)
+    times = np.minimum(np.arange(steps) * period, duration)
     corners = np.broadcast_arrays(start + times[[0, -1], None, None], lat[[0, -1], None], lon)
     weather = _weather(compiled, *(corner.ravel() for corner in corners))
     compiled.replayed.require(start, start + duration, lat[0], lon[0])

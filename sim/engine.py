@@ -31,7 +31,7 @@ Call = Callable[[], Any]
 
 
 class _Alarm(simpy.Event):
-    """A timeout that goes off ahead of users' own events at the same time, so that they see a finished tick."""
+    """A timeout that precedes users' own events at the same time, so that they see a finished tick."""
 
     def __init__(self, env: simpy.Environment, time: float) -> None:
         super().__init__(env)
@@ -62,6 +62,7 @@ class Engine:
         ]
         self.observers: list[Call] = []  # called after each tick
         self._tick, self._ticks_per_step = setup.tick, ticks_per_step(setup.step)
+        self.retired = False  # once set, the processes end, and so does SimPy's `run`
         self._started = False
         self._wire(0.0)
 
@@ -92,7 +93,7 @@ class Engine:
         self._spin_up(rows)
 
     def catch_up(self) -> None:
-        """Move the ships to SimPy's present time, between two ticks, so that an order takes effect exactly then."""
+        """Move the ships to SimPy's present time, within a tick, so that an order takes effect then."""
         self.start()
         clocks = self.worlds.clocks
         share = self.env.now / self._tick % 1
@@ -138,7 +139,7 @@ class Engine:
     def _process(self, phase: int) -> Generator[simpy.Event, Any, None]:
         self.start()
         env, tick, ticks, phases = self.env, self._tick, self._ticks_done(), self._phases
-        while True:
+        while not self.retired:
             ticks += 1
             yield _Alarm(env, ticks * tick)
             for call in phases[phase]:

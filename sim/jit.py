@@ -58,7 +58,8 @@ def routine(function: Function) -> Function:
 
 
 def _internal(function: Function, **options: Any) -> Function:
-    compiled: Any = numba.njit(no_cpython_wrapper=True, **options, **_OPTIONS)(function)
+    options |= _OPTIONS | {"no_cpython_wrapper": True}
+    compiled: Any = numba.njit(**options)(function)
     # Numba would compile it again for each constant that it is called with.
     resolve = compiled.get_call_template
     compiled.get_call_template = lambda arguments, named: resolve(tuple(map(unliteral, arguments)), named)

@@ -25,7 +25,7 @@ def give_order(ship: Any, order: Order) -> None:
     if not isinstance(order, Order):
         raise RunError(f"an order must be an Order, not {type(order).__name__}.")
     for name, value in order._asdict().items():
-        if value is not None and not (isinstance(value, Real | np.ndarray) and np.ndim(value) == 0):
+        if value is not None and not (isinstance(value, Real) or getattr(value, "shape", None) == ()):
             raise RunError(f"the order's {name} must be one number, not {value!r}.")
         if value is not None and not math.isfinite(value):
             raise RunError(f"the order's {name} is NaN or infinite.")

@@ -1,11 +1,11 @@
-"""What a forecaster and an agent must provide, and what they are given. All values are SI; angles are degrees."""
+"""What forecasters and agents must provide, and what they are given. Values are SI, and angles degrees."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, ClassVar, Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Annotated, ClassVar, Generic, NamedTuple, SupportsInt, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -73,8 +73,8 @@ class Forecaster(Plugin):
 class BatchForecaster(Forecaster):
     """A forecaster without state that serves many worlds in one call.
 
-    Its arrays have a first axis of worlds, and hold every site but only what it `needs`. It may return NaN for a site that lacks
-    something it needs.
+    Its arrays have a first axis of worlds, and hold every site but only the variables that it `needs`.
+    It may return NaN for a site that lacks one of them.
     """
 
 
@@ -128,7 +128,7 @@ class Choice(Generic[Made]):
     example: Made  # an instance from which to read what it declares
 
     @contextmanager
-    def blamed(self, seed: int, time: float) -> Iterator[None]:
+    def blamed(self, seed: SupportsInt, time: float) -> Iterator[None]:
         """Turn whatever goes wrong into an error that says how to repeat it."""
         try:
             yield

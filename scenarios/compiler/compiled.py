@@ -96,7 +96,7 @@ class CompiledScenario:
     ) -> Draw:
         """One world for each seed. `uniforms` stand in for the seeds' own, by the names in `Draw.uniforms`.
 
-        Without `sailing`, a voyage that is impossible whatever is drawn does not stand in the way of its weather.
+        Without `sailing`, a voyage that no draw makes possible is no error, so that its weather can be had.
         """
         seeds = _checked(seeds)
         draws = Draws(seeds, uniforms or {})

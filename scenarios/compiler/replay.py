@@ -1,4 +1,4 @@
-"""Replayed weather: which files' fields are used, whether they cover a voyage, and packing them for the kernels."""
+"""Replayed weather: which fields are used, whether they cover a voyage, and packing them for the kernels."""
 
 import logging
 from collections.abc import Sequence
@@ -21,7 +21,7 @@ KEY = ("weather", "replay")
 # A voyage needs these throughout. Forecast files often lack the others at their first time.
 _ESSENTIAL = ("visibility", "wind", "current", "wave_height", "wave_from")
 
-# Samples farther apart than both of these are a gap in the record: a multiple of the usual spacing, and seconds.
+# A gap in the record is longer than both so many of its usual spacings and so many seconds.
 _GAP_SPACINGS, _GAP_SECONDS = 4, 6 * 3600
 
 _EDGE = 1e-4  # degrees
@@ -55,12 +55,13 @@ class Replayed:
 
     def sources(self) -> dict[str, str]:
         """Where each quantity's background comes from."""
-        sources = dict.fromkeys(QUANTITIES, "generated") | dict.fromkeys(
+        sources: dict[str, str] = dict.fromkeys(QUANTITIES, "generated") | dict.fromkeys(
             ("wave_height", "wave_from"), "from the wind"
         )
         for name, field in self.fields.items():
-            more = f" and {len(field.files) - 1} more" if len(field.files) > 1 else ""
-            sources[name] = f"{', '.join(field.source_names)} in {field.files[0].name}{more}"
+            first, *others = field.files
+            more = f" and {len(others)} more" if others else ""
+            sources[name] = f"{', '.join(field.source_names)} in {first.name}{more}"
         return sources
 
     def coverage(self, names: Sequence[str] | None = None) -> str:
@@ -115,7 +116,8 @@ class Replayed:
     def pack(self, start: float, end: float, box: Box) -> Replay:
         """The part of each field within a window and a box."""
         grids = np.zeros(len(QUANTITIES), GRID)
-        axes, values = [np.empty(0)], [np.empty(0, np.float32)]
+        axes: list[np.ndarray] = [np.empty(0)]
+        values: list[np.ndarray] = [np.empty(0, np.float32)]
         for name, field in self.fields.items():
             grid, row = field.load(start, end, box), grids[QUANTITIES.index(name)]
             data = 1 / np.maximum(grid.values, _LEAST_VISIBILITY) if name == "visibility" else grid.values

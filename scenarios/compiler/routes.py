@@ -134,11 +134,11 @@ class RoutePlan:
             )
 
 
-def _ashore(land: Area, lat: float, lon: float) -> str:
+def _ashore(land: Area, lat: Any, lon: Any) -> str:
     distance, water_lat, water_lon = land.nearest_outside(lat, lon)
     where = f"at {lat:.5f}, {lon:.5f} is on land"
     if distance > _BERTH_DEPTH:
-        return f"{where}, {distance / 1000:,.0f} km from open water. Are latitude and longitude swapped, or a sign?"
+        return f"{where}, {distance / 1000:,.0f} km from open water. Are lat and lon right?"
     return (
         f"{where}, {distance:,.0f} m from open water: the coastline does not show every harbour and river. "
         f"Move it to {{lat: {water_lat:.5f}, lon: {water_lon:.5f}}}, or set `land` to a GeoJSON file of the "

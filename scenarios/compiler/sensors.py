@@ -62,7 +62,7 @@ class SensorPlan:
     def draw(
         self, spin_up: float, first_patrol: list[int], draw: Draws
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """SITE, INSTRUMENTS and FAULT rows. `first_patrol` is the WAYPOINT row where each vessel's patrols begin."""
+        """SITE, INSTRUMENTS and FAULT rows. `first_patrol` is where each vessel's patrol waypoints begin."""
         instruments = np.zeros((draw.size, len(self._packages)), INSTRUMENTS)
         for number, key in enumerate(self._packages):
             self._draw_instruments(instruments[:, number], key, draw)

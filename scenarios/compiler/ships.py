@@ -59,7 +59,7 @@ def draw_ship(
 
 
 def check_sea_room(ships: np.ndarray, names: list[str], plans: list[RoutePlan], draw: Draws) -> None:
-    """Vessels cannot start in collision. Those that wait are in their berths, and stations cannot hit each other."""
+    """Vessels cannot start in collision. Those that wait are in berths, and stations cannot collide."""
     status = ships["status"][0]
     for a in np.flatnonzero(status == UNDERWAY):
         gap = _apart(ships["position"], ships["position"][:, a, None])

@@ -11,7 +11,7 @@ from ..jit import bind
 from ..plugins import BatchForecaster, Choice, Forecaster
 from ..schedule import Schedule
 from ..sensors.inbox import Inbox
-from ..variables import SENSED
+from ..variables import SENSED, VARIABLES
 from ..weather.model import Weather
 from ..weather.tables import SKY, SYSTEM
 from ..world import Setup, Worlds
@@ -96,6 +96,7 @@ class SiteFeed(Feed):
         )
         self._instances: dict[int, Forecaster] = {}
         self.reads = example.needs if isinstance(example, BatchForecaster) else SENSED
+        self._bearings = [n for n, name in enumerate(example.gives) if VARIABLES[name].is_bearing]
         self.leads = np.array(example.leads, float)
         self.positions = np.zeros((worlds.size, sites, 3))
         shape = (worlds.size, len(example.gives), sites, len(self.leads), len(example.quantiles) or 1)
@@ -143,7 +144,10 @@ class SiteFeed(Feed):
                         if answered and not np.isfinite(predicted).all():
                             raise RunError(_NOT_FINITE)
                     values[number][:, usable] = predicted
-        self.values[rows] = values
+        # An extrapolation easily overshoots: nothing can be negative, and quantiles cannot cross.
+        for variable in self._bearings:
+            values[:, variable] %= 360
+        self.values[rows] = np.maximum(np.sort(values) if values.shape[-1] > 1 else values, 0)
 
 
 def _copy_answer(forecaster: Forecaster, answer: Any, values: np.ndarray) -> bool:

@@ -1,6 +1,6 @@
 """Issuing `nwp`: a copy of the true sky and systems, with errors.
 
-Every figure is a standard deviation or a probability at an `error` of 1, at no lead and for each hour of lead.
+Every figure is a standard deviation or a probability at an `error` of 1, at no lead or for each hour.
 """
 
 import math

@@ -212,7 +212,7 @@ class Recording:
 
     def _endings(self) -> Iterator[Event]:
         for name, ship in zip(self._vessels, self.worlds.ships[0], strict=True):
-            other = self._vessels[ship["closest_to"]]
+            other = self._vessels[ship["struck" if ship["outcome"] == COLLIDED else "closest_to"]]
             if np.isfinite(ship["closest_approach"]) and ship["outcome"] != COLLIDED:
                 yield Event(ship["closest_at"], name, "closest_approach", other)
             if ship["outcome"] != PENDING:

@@ -56,7 +56,7 @@ def _zero_at(before: float, after: float) -> float:
 
 @inline
 def _between(before: float, after: float, share: float) -> float:
-    """A margin between two samples. It may be zero there by construction, and must not then round below it."""
+    """A margin between two samples. Where it is zero by construction, it must not round below that."""
     margin = mix(before, after, share)
     return 0.0 if 0.0 < share < 1.0 and abs(margin) < 1e-4 * abs(after - before) else margin
 
@@ -110,7 +110,7 @@ def _judge_eventually(check: Record, times: Lanes, margin: Lanes) -> None:
 
 @inline
 def next_cut(check: Record, comparisons: Table, signals: Table, times: Lanes) -> float:
-    """Where to end these samples instead, so that one falls on a deadline or by a change of `when`; or inf."""
+    """Where to end these samples, so that one falls on a deadline or by a change of `when`; or inf."""
     start, end, conditional = lane(times, 0), lane(times, LAST), check.when[1] > check.when[0]
     due = (check.when_since if conditional else 0.0) + check.grace if check.always else check.within
     cut = due if due > start else math.inf

@@ -19,7 +19,7 @@ from ..weather.systems import first_alive, next_alive, to_centre
 # A block covers at most this share of the distance to land, a zone or a ship, and at least so many metres.
 _SHARE_OF_DISTANCE, _SHORTEST_RUN = 0.5, 15.0
 
-# And at most this share of a system's life. A system is ignored from this many decay lengths outside its core.
+# And at most this share of a system's life. It is ignored from this many decay lengths outside its core.
 _SHARE_OF_LIFE, _FAINT = 0.1, 8.0
 
 

@@ -14,7 +14,6 @@ from ..lanes import (
     maximum,
     minimum,
     rint,
-    single,
     sqrt,
     store,
     where,
@@ -77,7 +76,7 @@ def read_instruments(site: Record, index: int, instruments: Record, faults: Tabl
     # Dividing by 10 gives the nearest float to a tenth, and multiplying by 0.1 does not.
     value = where(step == 0.0, value, where(step < 1.0, steps / per_step, steps * step))
     value = where(variable == WIND_FROM, wrap_degrees(value), value)
-    value = maximum(value, where(variable == VISIBILITY, maximum(step, 1.0), single(0.0)))
+    value = maximum(value, where((variable == VISIBILITY) & (step <= 1.0), 1.0, 0.0))
     value = minimum(
         value, where(variable == CLOUD, minimum(load(instruments.cap), 1.0), load(instruments.cap))
     )

@@ -33,8 +33,8 @@ class Readings:
         """Each site's last valid value, or NaN if that is out of date."""
         return self._latest[..., self._index(variable)]
 
-    def has(self, variables: Sequence[str]) -> NDArray[np.bool_]:
-        """Which sites have a latest value of all these variables, or with none named, of any."""
+    def has(self, variables: Sequence[str]) -> Any:
+        """A mask of the sites that have a latest value of all these variables, or with none named, of any."""
         if not variables:
             return ~np.isnan(self._latest).all(axis=-1)
         return ~np.isnan(self._latest[..., [self._index(variable) for variable in variables]]).any(axis=-1)
@@ -45,7 +45,7 @@ class Readings:
         return np.where(np.isnan(self.latest(variable)), np.nan, age)
 
     def history(self, variable: str) -> NDArray[np.float32]:
-        """Each site's readings over the plug-in's `history`, oldest first and padded with NaN at the front."""
+        """Each site's readings over the plug-in's `history`, oldest first, with NaN where there is none."""
         return self._history[..., self._index(variable)]
 
     @property

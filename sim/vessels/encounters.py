@@ -3,13 +3,15 @@
 import math
 
 from ..earth import MEAN_RADIUS
-from ..geodesy import Places, frame_at, length, separation
+from ..geodesy import Places, frame_at, length, seen_from, separation, unit
 from ..jit import Record, Table, inline, kernel, routine
 from ..lane_math import hypot
-from ..lanes import LAST, Lanes, lane, maximum, single
-from .sail import circle_entry
+from ..lanes import LAST, WIDTH, Lanes, lane, maximum, single
 from .tables import ARRIVED, COLLIDED, GROUNDED, PENDING, WAITING
-from .track import end_voyage, places_between
+from .track import end_voyage, heading_at, knot_at, places_between
+
+# Hulls that are near each other are compared after every so many metres of relative motion.
+_STRIDE = 0.1
 
 
 @inline
@@ -42,13 +44,36 @@ def _least_possible_gap(first: Record, second: Record) -> float:
     return 0.99 * MEAN_RADIUS * math.sqrt(chord2) - first.distance[LAST] - second.distance[LAST]
 
 
+@inline
+def contact_range(first: Record, second: Record) -> float:
+    """Two hulls whose centres are farther apart than this cannot touch."""
+    return 0.5 * (math.hypot(first.length, first.beam) + math.hypot(second.length, second.beam))
+
+
 @routine
-def _meeting(first: Record, second: Record, end: float, contact: float) -> tuple[float, float, float]:
-    """The closest approach of two tracks, its time, and the time at which they come into contact (or inf)."""
-    start = first.start
-    east, north = relative_places(places_between(first, start, end), second, start, end)
-    interval = (end - start) / LAST
+def _touching(first: Record, second: Record, apart: complex, bow: complex, other_bow: complex) -> bool:
+    """Two rectangular hulls touch unless a side of one of them separates them."""
+    turn = seen_from(bow, other_bow)
+    along, across = abs(turn.real), abs(turn.imag)
+    for own, other, gap in (
+        (first, second, seen_from(bow, apart)),
+        (second, first, seen_from(other_bow, apart)),
+    ):
+        if 2.0 * abs(gap.real) > own.length + other.length * along + other.beam * across:
+            return False
+        if 2.0 * abs(gap.imag) > own.beam + other.length * across + other.beam * along:
+            return False
+    return True
+
+
+@routine
+def _meeting(ships: Table, tracks: Table, a: int, b: int, end: float) -> tuple[float, float, float]:
+    """The closest approach of two centres, its time, and when the hulls come into contact (or inf)."""
+    start = tracks[a].start
+    east, north = relative_places(places_between(tracks[a], start, end), tracks[b], start, end)
+    interval, reach = (end - start) / LAST, contact_range(ships[a], ships[b])
     closest, closest_at, contact_at = math.inf, start, math.inf
+    were_apart = False  # two ships that leave one berth together are not in collision until they have parted
     for knot in range(LAST):
         here = complex(lane(east, knot), lane(north, knot))
         move = complex(lane(east, knot + 1), lane(north, knot + 1)) - here
@@ -57,50 +82,64 @@ def _meeting(first: Record, second: Record, end: float, contact: float) -> tuple
         gap = length(here + move * share)
         if gap < closest:
             closest, closest_at = gap, start + (knot + share) * interval
-        # Two ships that leave one berth together are not in collision until they have been apart.
-        if length(here) > contact:
-            contact_at = min(contact_at, start + (knot + circle_entry(here, move, contact)) * interval)
+        were_apart |= gap > reach
+        looks = int(length(move) / _STRIDE) + WIDTH if gap <= reach and contact_at == math.inf else 0
+        for look in range(looks + 1 if looks else 0):
+            time = start + (knot + look / looks) * interval
+            bow = unit(heading_at(tracks[a], knot_at(tracks[a], time)))
+            other_bow = unit(heading_at(tracks[b], knot_at(tracks[b], time)))
+            if not _touching(ships[a], ships[b], here + move * (look / looks), bow, other_bow):
+                were_apart = True
+            elif were_apart:
+                contact_at = time
+                break
     return closest, closest_at, contact_at
 
 
+@inline
+def _shared_end(ships: Table, tracks: Table, a: int, b: int, within: float) -> float:
+    """Until when two vessels are both afloat in this tick; −inf if they cannot come within a distance."""
+    end = min(afloat_until(ships[a], tracks[a]), afloat_until(ships[b], tracks[b]))
+    return end if end > tracks[a].start and _least_possible_gap(tracks[a], tracks[b]) <= within else -math.inf
+
+
 @routine
-def _survey(ships: Table, tracks: Table, note_approaches: bool) -> tuple[float, int, int]:
-    """The earliest collision that is not yet marked on the tracks."""
+def _next_collision(ships: Table, tracks: Table) -> tuple[float, int, int]:
+    """The earliest that would end a voyage which no collision has ended yet."""
     earliest, earliest_a, earliest_b = math.inf, 0, 0
     for a in range(len(ships)):
         for b in range(a):
-            end = min(afloat_until(ships[a], tracks[a]), afloat_until(ships[b], tracks[b]))
-            contact = 0.5 * (ships[a].length + ships[b].length)
-            of_interest = (
-                max(ships[a].closest_approach, ships[b].closest_approach) if note_approaches else contact
-            )
-            if end <= tracks[a].start or _least_possible_gap(tracks[a], tracks[b]) > of_interest:
-                continue
-            closest, closest_at, contact_at = _meeting(tracks[a], tracks[b], end, contact)
-            for own, other in ((a, b), (b, a)):
-                ship, track = ships[own], tracks[own]
-                if ship.outcome != PENDING:
-                    continue
-                if note_approaches and closest < ship.closest_approach:
-                    ship.closest_approach, ship.closest_at, ship.closest_to = closest, closest_at, other
-                unmarked = contact_at <= track.until and (
-                    track.outcome != COLLIDED or contact_at < track.until - 1e-2
-                )
-                if unmarked and contact_at < earliest:
-                    earliest, earliest_a, earliest_b = contact_at, a, b
+            end = _shared_end(ships, tracks, a, b, contact_range(ships[a], ships[b]))
+            time = _meeting(ships, tracks, a, b, end)[2] if end > -math.inf else math.inf
+            for own in (a, b):
+                sailing = ships[own].outcome == PENDING and tracks[own].outcome != COLLIDED
+                if sailing and time <= tracks[own].until and time < earliest:
+                    earliest, earliest_a, earliest_b = time, a, b
     return earliest, earliest_a, earliest_b
+
+
+@routine
+def _note_approaches(ships: Table, tracks: Table) -> None:
+    for a in range(len(ships)):
+        for b in range(a):
+            end = _shared_end(ships, tracks, a, b, max(ships[a].closest_approach, ships[b].closest_approach))
+            if end > -math.inf:
+                closest, time, _ = _meeting(ships, tracks, a, b, end)
+                for ship, other in ((ships[a], b), (ships[b], a)):
+                    if ship.outcome == PENDING and closest < ship.closest_approach:
+                        ship.closest_approach, ship.closest_at, ship.closest_to = closest, time, other
 
 
 @kernel
 def meet(clocks: Table, ships: Table, tracks: Table) -> None:
     """Cut the tracks of ships that collide, earliest first, and then note the closest approaches."""
     for world in range(len(clocks)):
-        searching = clocks[world].ticking and clocks[world].now > 0.0
-        note_approaches = False
-        while searching:
-            time, a, b = _survey(ships[world], tracks[world], note_approaches)
-            searching = not note_approaches
-            note_approaches = time == math.inf
-            for vessel in (a, b):
-                if searching and ships[world, vessel].outcome == PENDING:
-                    end_voyage(tracks[world, vessel], time, COLLIDED)
+        while clocks[world].ticking and clocks[world].now > 0.0:
+            time, a, b = _next_collision(ships[world], tracks[world])
+            if time == math.inf:
+                _note_approaches(ships[world], tracks[world])
+                break
+            for own, other in ((a, b), (b, a)):
+                if ships[world, own].outcome == PENDING and tracks[world, own].outcome != COLLIDED:
+                    end_voyage(tracks[world, own], time, COLLIDED)
+                    ships[world, own].struck = other

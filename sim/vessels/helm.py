@@ -132,7 +132,7 @@ def braking_room(ship: Record) -> float:
 def speed_allowed(
     ship: Record, frame: Frame, here: complex, waypoints: Table, limits: Table, zones: Outline
 ) -> tuple[float, float]:
-    """The highest speed from which the ship can slow for each limit along its route, and the nearest's distance."""
+    """The speed from which the ship can slow for each limit on its route, and the nearest's distance."""
     allowed = nearest = math.inf
     for zone in range(len(limits)):
         limit = limits[zone].speed_limit

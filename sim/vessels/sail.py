@@ -49,8 +49,8 @@ def _turn(heading: complex, wanted: complex, angle: float) -> tuple[complex, com
 
 
 @inline
-def circle_entry(start: complex, move: complex, radius: float) -> float:
-    """The share of a straight move at which it first comes within a radius of the origin; inf if it does not."""
+def _circle_entry(start: complex, move: complex, radius: float) -> float:
+    """The share of a straight move at which it first comes within a radius of the origin, or inf."""
     beyond = start.real * start.real + start.imag * start.imag - radius * radius
     if beyond <= 0.0:
         return 0.0
@@ -123,7 +123,7 @@ def _lay_track(
         if near_goal and track.outcome == PENDING:
             may_cut_short = ship.steering != HOLD_ROUTE and not ship.strict
             if may_cut_short or waypoints[ship.leg].remaining <= ship.arrival_radius:
-                share = circle_entry(here - goal, move, ship.arrival_radius)
+                share = _circle_entry(here - goal, move, ship.arrival_radius)
                 end_voyage(track, track.start + (knot - 1 + share) * interval, ARRIVED)
         here += move
 

@@ -52,6 +52,7 @@ SHIP = record(
     closest_approach="f8",
     closest_at="f8",
     closest_to="i4",
+    struck="i4",  # the vessel that it collided with
     # The voyage.
     first_waypoint="i4",
     last_waypoint="i4",
@@ -65,6 +66,7 @@ SHIP = record(
     watches_traffic="?",
     # The hull and engine.
     length="f8",
+    beam="f8",
     mass="f8",
     top_speed="f8",
     calm_resistance="f8",  # per squared speed
@@ -129,6 +131,7 @@ def describe_hull(
     fill(
         ships,
         length=length,
+        beam=beam,
         mass=displacement,
         top_speed=top_speed,
         calm_resistance=calm_resistance,
@@ -146,7 +149,7 @@ def describe_hull(
 
 
 def describe_route(waypoints: np.ndarray, lat: np.ndarray, lon: np.ndarray, rhumb: Any) -> np.ndarray:
-    """Fill WAYPOINT rows, one route to each row of the first axis. Returns the angle that each leg subtends."""
+    """Fill WAYPOINT rows, a route for each world. Returns the angle that each leg subtends."""
     position = to_normal(lat, lon)
     start, end = position[:, :-1], position[:, 1:]
     pole = np.cross(start, end)

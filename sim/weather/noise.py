@@ -70,7 +70,7 @@ def _one_scale(
 
 @inline
 def variation(key: int, start: float, at: Places, fine_share: float) -> Fields:
-    """Four independent fields with zero mean and unit variance everywhere, a share of it at the fine scale."""
+    """Four independent fields with zero mean and unit variance, of which a share is at the fine scale."""
     fine, fine_gain = _one_scale(key, at.time + start, at, _FINE, fine_share)
     broad, broad_gain = _one_scale(
         key * 6364136223846793005 + 1442695040888963407, at.time + start, at, _BROAD, 1.0 - fine_share

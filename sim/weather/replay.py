@@ -74,7 +74,7 @@ def _weighted(values: Table, index: Lanes, weight: Lanes, shared: bool) -> Lanes
 def replayed_vector(
     sky: Record, replay: Replay, quantity: int, at: Places, east: Lanes, north: Lanes, missing: Lanes
 ) -> tuple[Lanes, Lanes, Lanes]:
-    """The data's vector in place of the generated one, with the quantity's bit set in `missing` off the data."""
+    """The data's vector in place of the generated one. Off the data, its bit is set in `missing`."""
     first, second, outside = _interpolate(replay, quantity, at.time + sky.start, at)
     hole = (first != first) | (second != second)
     if count(hole):

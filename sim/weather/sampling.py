@@ -97,7 +97,7 @@ def tabulate(sky: Record, systems: Table, replay: Replay, at: Places, extras: in
 def tabulate_points(
     skies: Table, systems: Table, replay: Replay, points: Table, extras: int, block: Table, out: Table
 ) -> None:
-    """The weather of the first sky at `points` (rows time, x, y, z). The last row of `out` flags missing data."""
+    """The weather at `points` (rows time, x, y, z). The last row of `out` flags missing data."""
     total = points.shape[1]
     for first in range(0, total, WIDTH):
         index = minimum(lane_numbers(), total - 1 - first if total - first < WIDTH else WIDTH)

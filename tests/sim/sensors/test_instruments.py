@@ -85,7 +85,7 @@ def test_readings_are_capped_rounded_and_physical(read):
         cloud={"noise": 0.5},
         dew_point={"noise": "5 K"},
     )
-    assert readings["visibility_m"].max() == 25_000 and readings["visibility_m"].min() > 0
+    assert readings["visibility_m"].max() == 25_000 and readings["visibility_m"].min() == 0
     assert not (readings["visibility_m"] % 100).any()
     assert readings["wind_speed_ms"].min() == 0 and readings["cloud_fraction"].between(0, 1).all()
     assert (readings["dew_point_k"] <= readings["air_temperature_k"]).all()

@@ -1,4 +1,4 @@
-"""Closest approach and collision. A coaster is 90 m long, so two touch at 90 m."""
+"""Closest approach and collision. A coaster is 90 m long and 14 m wide."""
 
 import pytest
 from pytest import approx
@@ -18,11 +18,11 @@ def test_crossing_ships_collide_between_steps(sail, step):
     result = sail(NORTH, others=[eastbound()], step=step)
     assert not result.passed
     for ship in result.vessels.values():
-        assert (ship["outcome"], ship["elapsed_s"]) == ("collided", approx((5100 - 90 / 2**0.5) / 5, abs=0.1))
-        assert ship["closest_approach_m"] == approx(90, abs=1)
+        assert (ship["outcome"], ship["elapsed_s"]) == ("collided", approx((5100 - 45 - 7) / 5, abs=0.1))
+        assert ship["closest_approach_m"] == approx(52 * 2**0.5, abs=1)
 
 
-@pytest.mark.parametrize("late", [135, 1000])
+@pytest.mark.parametrize("late", [110, 1000])
 def test_a_near_miss_gives_the_closest_approach_and_its_time(sail, late):
     requirements = {"clear": {"always": "traffic_distance >= 500 m"}}
     result = sail(NORTH, others=[eastbound(late=late)], requirements=requirements)
@@ -45,6 +45,13 @@ def test_a_near_miss_gives_the_closest_approach_and_its_time(sail, late):
 def test_ships_on_one_line_collide(sail, other, time):
     for ship in sail(NORTH, others=[other]).vessels.values():
         assert (ship["outcome"], ship["elapsed_s"]) == ("collided", approx(time, abs=0.2))
+
+
+@pytest.mark.parametrize(("abeam", "outcome"), [(38, "collided"), (42, "arrived")])
+def test_ships_that_pass_in_a_channel_collide_only_if_their_beams_overlap(sail, abeam, outcome):
+    other = {"type": "container", "route": [(abeam, 9000), (abeam, -2000)]}
+    ships = sail({"type": "container", "route": [(0, 0), (0, 9000)]}, others=[other]).vessels
+    assert [ship["outcome"] for ship in ships.values()] == [outcome] * 2
 
 
 @pytest.mark.parametrize("behind", [200, 5000])

@@ -1,0 +1,73 @@
+"""The manual's code runs, and its links lead somewhere."""
+
+import re
+import runpy
+from pathlib import Path
+
+import pytest
+
+from offing.scenarios import run
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_files_and_headings(page):
+    for name, _, anchor in (
+        link.partition("#") for link in re.findall(r"\]\((?!http)(.*?)\)", page.read_text("utf-8"))
+    ):
+        target = page.parent / name if name else page
+        assert target.exists(), name
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+            assert anchor in [
+                re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings
+            ]
+
+
+def test_the_manual_shows_the_examples_as_they_are():
+    shown = blocks("docs/plugins.md", "python") + blocks("docs/python.md", "python")
+    assert all(example.read_text("utf-8") in shown for example in (ROOT / "examples").glob("*.py"))
+
+
+def test_the_python_page_runs(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    for block in blocks("docs/python.md", "python"):
+        exec(block, {})
+    assert list(tmp_path.glob("runs/*/report.html")) and "drone_lost" in capsys.readouterr().out
+
+
+def test_the_readmes_scenario_runs(tmp_path):
+    (tmp_path / "my.yaml").write_text(blocks("README.md", "yaml")[0])
+    assert run(tmp_path / "my.yaml", seed=3).requirements["arrives"]["passed"]
+
+
+def test_the_example_forecaster_follows_a_trend_better_than_persistence():
+    quiet = {"vessels.0.sensors": {"ideal": True}}
+    result = run(
+        "storm-at-station",
+        forecasters=["trend"],
+        overrides=quiet,
+        plugins=[ROOT / "examples/my_forecaster.py"],
+    )
+    assert result.scores.query("lead_s == 900")["skill"].item() > 0.1
+
+
+def test_the_example_agent_slows_in_the_fog():
+    track = run("first-voyage", agent="cautious:slow=5kn", plugins=[ROOT / "examples/my_agent.py"]).track
+    assert track["speed_ms"].agg(["min", "max"]).tolist() == pytest.approx(
+        [5 * 1852 / 3600, 10 * 1852 / 3600]
+    )
+    assert track.loc[track["visibility_m"].idxmin(), "speed_ms"] < 3
+
+
+def test_the_example_process_loses_a_drone_and_slows_in_the_fog():
+    result = runpy.run_path(str(ROOT / "examples/my_process.py"))["result"]
+    in_fog = result.track.query("visibility_m < 1000")["elapsed_s"].min()
+    assert result.events.query("event == 'drone_lost'")["elapsed_s"].tolist() == [in_fog]
+    assert result.track["speed_ms"].min() == 3 and result.vessels["aurora"]["outcome"] == "arrived"
