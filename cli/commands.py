@@ -9,8 +9,6 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from offing import __version__
-
 from .. import reports, scenarios
 from ..sim.errors import InputError, RunError
 from . import options
@@ -34,7 +32,9 @@ class Format(StrEnum):
 
 def _show_version(wanted: bool) -> None:
     if wanted:
-        typer.echo(f"offing {__version__}")
+        from importlib.metadata import version
+
+        typer.echo(f"offing {version('offing')}")
         raise typer.Exit
 
 

@@ -9,11 +9,9 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from offing import __version__
-
 from .compiler import CompiledScenario
 
-_PACKAGES = ("numba", "numpy", "pandas", "roaring-landmask", "shapely", "simpy")
+_PACKAGES = ("offing", "numba", "numpy", "pandas", "roaring-landmask", "shapely", "simpy")
 
 # Inputs up to this size are copied beside the results. Larger ones are named by their full path.
 _LARGEST_COPY = 2_000_000
@@ -54,7 +52,6 @@ class Provenance:
             "command": self.command,
             "overrides": {key: str(value) for key, value in source.overrides.items()},
             "versions": {
-                "offing": __version__,
                 "python": platform.python_version(),
                 **{p: version(p) for p in _PACKAGES},
             },

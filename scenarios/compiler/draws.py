@@ -63,16 +63,16 @@ class Draws:
 
     def _hashed(self, name: str, copies: int | None, attempt: int) -> np.ndarray:
         suffix = f", draw {self.attempt}.{attempt}" if self.attempt or attempt else ""
-        return uniforms(
-            self.seeds if copies is None else self.keys(name, copies).view(np.uint64), name + suffix
-        )
+        return uniforms(self._counters(name, copies), name + suffix)
 
     def keys(self, name: str, copies: int | None = None) -> np.ndarray:
         """Keys for the kernels' own randomness."""
-        first = keys(self.seeds, name)
-        return (
-            first if copies is None else keys(first[:, None] + np.arange(copies, dtype=np.uint64), name)
-        ).view(np.int64)
+        return keys(self._counters(name, copies), name).view(np.int64)
+
+    def _counters(self, name: str, copies: int | None) -> np.ndarray:
+        if copies is None:
+            return self.seeds
+        return keys(self.seeds, name)[:, None] + np.arange(copies, dtype=np.uint64)
 
     def object(self, rows: Any, key: Key, explain: Callable[[int], str], *, by_chance: bool) -> None:
         if np.any(rows):

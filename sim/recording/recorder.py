@@ -65,6 +65,7 @@ def _write_down(
                 then < time and abs(heading_at(track, knot) - heading_at(track, knot - 1)) > _TURNING
             ):
                 _fix(fixes, vessel, then, ship, track)
+        place = place_at(track, knot_at(track, time))
         for index in range(ship.sites[0], ship.sites[1]):
             site = sites[index]
             if moved_on:
@@ -75,9 +76,7 @@ def _write_down(
                     site.state,
                     site.battery / site.endurance,
                 )
-                row.position[0], row.position[1], row.position[2] = position_of(
-                    site, track, frame_of(track), time
-                )
+                row.position[0], row.position[1], row.position[2] = position_of(site, frame_of(track), place)
             for number in range(logged[index], site.delivered):
                 delivery, reading = append(deliveries), readings[index, number & (readings.shape[1] - 1)]
                 delivery.number, delivery.site = number, index

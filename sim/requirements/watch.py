@@ -81,6 +81,7 @@ def _feel(ship: Record, weather: Conditions, ahead: float) -> None:
     ship.current, ship.coming_current = current, current + scaled(current - ship.current, ahead)
     ship.wind = complex(lane(weather.wind_east, LAST), lane(weather.wind_north, LAST))
     ship.wave_height, ship.rain = lane(weather.wave_height, LAST), lane(weather.rain, LAST)
+    ship.visibility, ship.clarity = lane(weather.visibility, LAST), lane(weather.clarity, LAST)
     ship.wave_direction = unit(complex(lane(weather.wave_east, LAST), lane(weather.wave_north, LAST)))
 
 

@@ -41,6 +41,8 @@ SHIP = record(
     wave_direction=HORIZONTAL,
     wave_height="f8",
     rain="f8",
+    visibility="f8",
+    clarity="f8",
     coming_current=HORIZONTAL,  # extrapolated to the middle of the next tick
     # The order in force.
     steering="i4",

@@ -85,8 +85,9 @@ def conditions_at(sky: Record, systems: Table, replay: Replay, at: Places) -> Co
         clear *= exp(clarity * (sky.variability * _LOG_VISIBILITY_SD))
         gustiness = sky.variability * (_WIND_SD + _WIND_SD_PER_SPEED * hypot(sky.wind.real, sky.wind.imag))
         wind_east, wind_north = wind_east + gustiness * gust_east, wind_north + gustiness * gust_north
-        surge = exp(surge * (sky.variability * _LOG_CURRENT_SD))
-        current_east, current_north = current_east * surge, current_north * surge
+        if sky.current != 0j:
+            surge = exp(surge * (sky.variability * _LOG_CURRENT_SD))
+            current_east, current_north = current_east * surge, current_north * surge
     missing = integer(0)
     if is_replayed(sky, VISIBILITY):
         extinction, missing = replayed(sky, replay, VISIBILITY, source, 1.0 / clear, missing)

@@ -6,13 +6,13 @@ from collections.abc import Iterable
 import numpy as np
 
 from ..geodesy import Places
-from ..jit import Record, Table, inline, kernel, routine
+from ..jit import Record, Table, inline, kernel
 from ..lane_math import atan2_degrees, hypot, wrap_degrees
 from ..lanes import WIDTH, Lanes, count, gather, integer, lane_numbers, load, minimum, store, where
 from ..variables import INDEX, VARIABLES
 from . import tables
 from .air import Air, air_at
-from .conditions import conditions_at
+from .conditions import Conditions, conditions_at
 from .tables import Replay
 
 (
@@ -61,10 +61,14 @@ def _bearing(east: Lanes, north: Lanes) -> Lanes:
     return wrap_degrees(atan2_degrees(east, north))
 
 
-@routine
-def tabulate(sky: Record, systems: Table, replay: Replay, at: Places, extras: int, block: Table) -> Lanes:
-    """Fill a block. Off the data the truth is NaN and a forecast takes the nearest data; both are flagged."""
-    weather = conditions_at(sky, systems, replay, at)
+@inline
+def tabulate(
+    sky: Record, systems: Table, replay: Replay, at: Places, weather: Conditions, extras: int, block: Table
+) -> Lanes:
+    """Fill a block from the conditions at its places, and return the flags of missing data.
+
+    Off the data the truth is NaN, and a forecast takes the nearest data.
+    """
     store(block[VISIBILITY], weather.visibility)
     store(block[WIND_SPEED], hypot(weather.wind_east, weather.wind_north))
     store(block[WIND_FROM], _bearing(-weather.wind_east, -weather.wind_north))
@@ -103,7 +107,8 @@ def tabulate_points(
         index = minimum(lane_numbers(), total - 1 - first if total - first < WIDTH else WIDTH)
         time, x = gather(points[0, first:], index), gather(points[1, first:], index)
         at = Places(time, x, gather(points[2, first:], index), gather(points[3, first:], index))
-        missing = tabulate(skies[0], systems, replay, at, extras, block)
+        weather = conditions_at(skies[0], systems, replay, at)
+        missing = tabulate(skies[0], systems, replay, at, weather, extras, block)
         store(block[len(out) - 1], where(missing != 0, 1.0, 0.0))
         for row in range(len(out)):
             for column in range(min(WIDTH, total - first)):

@@ -125,7 +125,8 @@ def describe_systems(
     east_rate = np.real(motion) * squash**0.5 / EQUATORIAL_RADIUS
     north_rate = np.imag(motion) * squash**1.5 / (EQUATORIAL_RADIUS * (1 - ECCENTRICITY_SQUARED))
     rate = np.hypot(east_rate, north_rate)
-    east, north = to_normal(0, np.add(lon, 90)), to_normal(np.add(lat, 90), lon)
+    east = np.cross([0.0, 0.0, 1.0], centre) / np.hypot(centre[..., :1], centre[..., 1:2])
+    north = np.cross(centre, east)
     velocity = east * np.expand_dims(east_rate, -1) + north * np.expand_dims(north_rate, -1)
     # A storm is too small to raise a developed sea: its waves are limited by the fetch (JONSWAP).
     fetch_limited = 0.0016 * peak_wind * np.sqrt(2 * influence_radius / GRAVITY)
