@@ -23,7 +23,7 @@ def check(source: str | Path, **choices: Unpack[Choices]) -> CompiledScenario:
 
 def new(bundled: str, path: str | Path) -> Path:
     """Copy a bundled scenario, with the files that it names, to a new file."""
-    library, path = bundled_scenarios(), Path(path)
+    library, path = bundled_scenarios(), Path(path).expanduser()
     if bundled not in library:
         raise InputError(f"There is no bundled scenario {bundled!r}. {suggest(bundled, library)}")
     scenario = load_scenario(library[bundled])

@@ -1,5 +1,6 @@
 """Result folders: written out of sight, published whole, and never on top of earlier results."""
 
+import os
 import re
 import shutil
 import tempfile
@@ -26,11 +27,17 @@ def check_free(folder: str | Path | None) -> None:
     """Refuse, before any work is done, a folder that results cannot go to."""
     if folder is None:
         return
-    if (Path(folder) / SUMMARY).exists():
-        raise InputError(f"{folder} already holds results. Choose another folder, or delete this one.")
-    nearest = next(path for path in (Path(folder), *Path(folder).absolute().parents) if path.exists())
+    path = Path(folder).expanduser()
+    try:
+        if (path / SUMMARY).exists():
+            raise InputError(f"{folder} already holds results. Choose another folder, or delete this one.")
+        nearest = next(one for one in (path, *path.absolute().parents) if one.exists())
+    except OSError as error:
+        raise InputError(f"Cannot write to {folder}: {error.strerror}.") from None
     if not nearest.is_dir():
         raise InputError(f"{nearest} is a file, so {folder} cannot be a folder.")
+    if not os.access(nearest, os.W_OK):
+        raise InputError(f"Cannot write to {folder}: {nearest} is read-only.")
 
 
 @contextmanager
@@ -38,7 +45,7 @@ def new_results(folder: str | Path | None, name: str) -> Iterator[Results]:
     """`folder` may hold other files, but none is replaced. By default it is a new one under runs/."""
     check_free(folder)
     try:
-        path = _fresh_folder(name) if folder is None else Path(folder)
+        path = _fresh_folder(name) if folder is None else Path(folder).expanduser()
         path.mkdir(parents=True, exist_ok=True)
         results = Results(Path(tempfile.mkdtemp(prefix=".unfinished-", dir=path)), path)
     except OSError as error:
@@ -55,16 +62,14 @@ def new_results(folder: str | Path | None, name: str) -> Iterator[Results]:
 def _fresh_folder(name: str) -> Path:
     """A scenario's name is text and never a path, so only its letters and digits are used."""
     stem = f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{'-'.join(re.findall('[A-Za-z0-9]+', name))[:60] or 'run'}"
-    for number in count(1):
-        path = Path("runs", stem if number == 1 else f"{stem}-{number}")
+    Path("runs").mkdir(exist_ok=True)
+    path, numbers = Path("runs", stem), count(2)
+    while True:
         try:
-            path.mkdir(parents=True)
-        except FileExistsError:
-            if not path.parent.is_dir():
-                raise
-        else:
+            path.mkdir()
             return path
-    raise AssertionError
+        except FileExistsError:
+            path = Path("runs", f"{stem}-{next(numbers)}")
 
 
 def _publish(results: Results) -> None:

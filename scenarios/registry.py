@@ -55,7 +55,7 @@ class Catalogue:
             example = make()
         except ValueError as error:
             raise InputError(f"{use.label}: {error}.") from error
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             raise RunError(f"The {self.role} {use.label!r} failed to start: {explain(error)}") from error
         if problem := _declaration_problem(example):
             raise InputError(f"The {self.role} {use.name!r} {problem}")
@@ -69,7 +69,7 @@ class Catalogue:
             raise InputError(f"Unknown {self.role} {name!r}. {advice} Pass your own with --plugin FILE.py.")
         try:
             plugin = self._installed[name].load()
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             raise RunError(f"The installed {self.role} {name!r} failed to load: {explain(error)}") from error
         if not (inspect.isclass(plugin) and issubclass(plugin, self._base)):
             raise InputError(
@@ -86,7 +86,7 @@ class Registry:
         passed: list[type[Plugin]] = []
         for plugin in plugins:
             if isinstance(plugin, str | Path):
-                if (path := Path(plugin).resolve()) not in self.files:
+                if (path := Path(plugin).expanduser().resolve()) not in self.files:
                     self.files.append(path)
                     passed += _plugins_in(path)
             elif _is_plugin(plugin):
@@ -117,7 +117,7 @@ def _plugins_in(path: Path) -> list[type[Plugin]]:
         sys.path.append(str(path.parent))  # as for a script, the modules beside it can be imported
     try:
         spec.loader.exec_module(module)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise InputError(f"{path}: {explain(error)}") from error
     found = [value for value in vars(module).values() if _is_plugin(value)]
     if not any(plugin not in (*agents.BUNDLED, *forecasters.BUNDLED) for plugin in found):

@@ -121,8 +121,18 @@ def _overridden(text: str, overrides: Mapping[str, Any]) -> tuple[Node, Entries]
             typed = yaml_tree.to_data(yaml_tree.compose(value)) if isinstance(value, str) else value
         except YamlError as error:
             raise YamlError(key, str(error)) from None
-        _assign(root, parts, typed, Origin(key))
+        if typed is None and parts[:-1] == ["requirements"]:
+            _drop_requirement(root, parts[-1], key)
+        else:
+            _assign(root, parts, typed, Origin(key))
     return root, yaml_tree.to_data(root) if overrides else data
+
+
+def _drop_requirement(root: Node, name: str, override: str) -> None:
+    requirements = yaml_tree.find(root, "requirements")
+    if not isinstance(requirements, MappingNode) or (index := _index_of(requirements, name)) is None:
+        raise YamlError(override, "There is no such requirement to remove.")
+    del requirements.value[index]
 
 
 def _assign(root: Node, parts: Sequence[str], value: Any, origin: Origin) -> None:

@@ -57,7 +57,7 @@ def write_weather_grid(
     """
     from ..sim.data.grids import write_grid
 
-    path, compiled = Path(path), open_scenario(source, **choices)
+    path, compiled = Path(path).expanduser(), open_scenario(source, **choices)
     if path.exists():
         raise InputError(f"{path} already exists. Choose another name.")
     south, north, west, east = box or compiled.replayed.within(compiled.region(_MARGIN))

@@ -18,7 +18,7 @@ class RunError(Exception):
     result: Any = None  # what the run had produced by then
 
 
-def explain(error: Exception) -> str:
+def explain(error: BaseException) -> str:
     """An exception from a user's code in one line, with the last place in that code that it came through."""
     ours = (str(Path(__file__).parent), sysconfig.get_path("purelib"), sysconfig.get_path("stdlib"), "<")
     frames = [f for f in traceback.extract_tb(error.__traceback__)[1:] if not f.filename.startswith(ours)]

@@ -132,7 +132,7 @@ class Choice(Generic[Made]):
         """Turn whatever goes wrong into an error that says how to repeat it."""
         try:
             yield
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             role = "agent" if isinstance(self.example, Agent) else "forecaster"
             cause = str(error) if isinstance(error, RunError) else explain(error)
             raise RunError(

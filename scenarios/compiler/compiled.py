@@ -27,7 +27,7 @@ from .replay import Box, Replayed, box_around
 from .requirements import RequirementPlan
 from .routes import RoutePlan, draw_positions
 from .sensors import SensorPlan
-from .ships import check_sea_room, draw_ship
+from .ships import check_sea_room, draw_ship, warn_of_speeds
 from .weather import draw_weather
 
 # Replayed data is loaded this far around the routes: degrees, or a share of their extent if that is more.
@@ -76,7 +76,7 @@ class CompiledScenario:
         self._no_go = {
             zone.name: self.zones[zone.name] for zone in scenario.zones if zone.speed_limit is None
         }
-        self._fixed_routes_checked = False
+        self._checked_once = False
 
     @cached_property
     def setup(self) -> Setup:
@@ -125,7 +125,9 @@ class CompiledScenario:
             for kept, new in ((drawn.parameters, draws.values), (drawn.uniforms, draws.uniforms)):
                 for name in kept:
                     kept[name][rows] = new[name]
-        self._fixed_routes_checked |= sailing
+        if sailing and not self._checked_once:
+            warn_of_speeds(drawn.worlds, [vessel.name for vessel in self.scenario.vessels])
+            self._checked_once = True
         return drawn
 
     def _draw_worlds(self, draw: Draws, sailing: bool) -> Worlds:
@@ -153,7 +155,7 @@ class CompiledScenario:
             route = waypoints[:, used : used + len(plan.names)]
             route[:], lat, lon = plan.draw(draw)
             draw_ship(ships[:, index], route, used, vessel, plan, ("vessels", index), draw)
-            if plan.by_chance or (sailing and not self._fixed_routes_checked):
+            if plan.by_chance or (sailing and not self._checked_once):
                 self._check_route(plan, lat, lon, draw)
             used += len(plan.names)
             first_patrol.append(used)

@@ -1,17 +1,21 @@
 """The ships of each world, as they are at the start."""
 
+import logging
 from typing import Any
 
 import numpy as np
 
-from ...sim.earth import MEAN_RADIUS
+from ...sim.earth import KNOT, MEAN_RADIUS
 from ...sim.records import fill
 from ...sim.ship_types import CO2_PER_FUEL, SHIP_TYPES
 from ...sim.vessels.tables import FIXED, UNDERWAY, WAITING, describe_hull
+from ...sim.world import Worlds
 from ..schema import Vessel
 from ..source import Key
 from .draws import Draws
 from .routes import RoutePlan
+
+log = logging.getLogger("offing")
 
 
 def draw_ship(
@@ -71,6 +75,14 @@ def check_sea_room(ships: np.ndarray, names: list[str], plans: list[RoutePlan], 
             )
             by_chance = plans[a].by_chance or plans[b].by_chance
             draw.object(touching[:, b], plans[a].key, lambda _, message=message: message, by_chance=by_chance)
+
+
+def warn_of_speeds(worlds: Worlds, names: list[str]) -> None:
+    for name, ship in zip(names, worlds.ships[0], strict=True):
+        ordered = worlds.waypoints["speed"][0, ship["first_waypoint"] + 1 : ship["last_waypoint"] + 1]
+        if ordered.max(initial=0) > 1.001 * ship["top_speed"]:
+            message = "%s is ordered to make %.3g kn, but its engine gives at most %.3g kn. See its `type`."
+            log.warning(message, name, ordered.max() / KNOT, ship["top_speed"] / KNOT)
 
 
 def _apart(a: np.ndarray, b: np.ndarray) -> np.ndarray:

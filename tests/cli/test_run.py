@@ -138,3 +138,17 @@ def test_every_bundled_scenario_runs_to_its_end(name):
     assert result.scenario.description
     assert {ship["outcome"] for ship in result.vessels.values()} <= {"arrived", "on_station"}
     assert result.passed or name == "storm-field"
+
+
+def test_a_requirement_can_be_dropped_and_an_impossible_speed_is_pointed_out(offing, tmp_path):
+    changes = ["--set", "requirements.arrives=null", "--set", "vessels.0.speed=25 kn"]
+    said = offing("run", "first-voyage", *changes, "--no-report", "--out", "out").stderr
+    assert "ordered to make 25 kn, but its engine gives at most 14.3 kn" in said
+    assert set(summary_in(tmp_path / "out")["requirements"]) == {"keeps-visibility", "keeps-off-the-coast"}
+
+
+def test_a_plug_in_that_exits_is_a_failure(offing, scenario_file, tmp_path):
+    lines = ["from offing.agents import Agent", "class Quits(Agent):", "  name = 'quits'"]
+    (tmp_path / "quits.py").write_text("\n".join([*lines, "  def act(self, view): raise SystemExit(0)"]))
+    options = ["--plugin", "quits.py", "--agent", "quits", "--no-report"]
+    assert "SystemExit" in offing("run", scenario_file(NORTH), *options, status=3).stderr
