@@ -2,6 +2,7 @@
 
 import gc
 import logging
+import signal
 import sys
 import traceback
 
@@ -13,6 +14,8 @@ BAD_INPUT, FAILED_WHILE_RUNNING = 2, 3
 def main() -> None:
     # A command imports a few hundred thousand objects that all stay alive, so searching them is wasted time.
     gc.set_threshold(200_000)
+    if hasattr(signal, "SIGPIPE"):  # a closed pipe must not pass for a failed requirement
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     handler, log = logging.StreamHandler(), logging.getLogger("offing")
     log.addHandler(handler)
     log.setLevel(logging.INFO)
@@ -20,7 +23,7 @@ def main() -> None:
 
     try:
         app(prog_name="offing")
-    except (InputError, RunError) as error:
+    except (InputError, RunError, OSError) as error:
         sys.stderr.write(f"Error: {error}\n")
         sys.exit(BAD_INPUT if isinstance(error, InputError) else FAILED_WHILE_RUNNING)
     except Exception:

@@ -7,9 +7,7 @@ from typing import Any
 
 from ..sim.errors import InputError, suggest
 from .schema import Scenario
-from .source import Source
-
-LIBRARY = Path(__file__).with_name("library")
+from .source import LIBRARY, Source
 
 
 def load_scenario(source: str | Path, overrides: Mapping[str, Any] | None = None) -> Scenario:

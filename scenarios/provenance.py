@@ -4,6 +4,7 @@ import hashlib
 import platform
 import shlex
 import shutil
+import sys
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
@@ -20,7 +21,7 @@ _LARGEST_COPY = 2_000_000
 class Provenance:
     def __init__(self, compiled: CompiledScenario) -> None:
         self._scenario, self._plugins = compiled.scenario, compiled.registry.files
-        self._files = [*self._scenario.files(), *self._plugins]
+        self._files = [*self._scenario.files(), *self._plugins, *_modules_beside(self._plugins)]
 
     @cached_property
     def _kept_as(self) -> dict[Path, str]:
@@ -64,6 +65,18 @@ class Provenance:
             if not Path(name).is_absolute():
                 (folder / name).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(file, folder / name)
+
+
+def _modules_beside(plugins: list[Path]) -> list[Path]:
+    """The modules that were imported from the folders of these plug-ins."""
+    folders = {plugin.parent for plugin in plugins}
+    modules = [
+        module
+        for name, module in list(sys.modules.items())
+        if folders and "." not in name and name != "__main__"
+    ]
+    files = {Path(file) for module in modules if isinstance(file := getattr(module, "__file__", None), str)}
+    return sorted(file for file in files - set(plugins) if file.parent in folders and file.suffix == ".py")
 
 
 def _sha256(path: Path) -> str:

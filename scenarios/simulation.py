@@ -87,6 +87,10 @@ class Simulation:
         """
         if kind not in HAPPENINGS:
             raise InputError(f"Unknown event {kind!r}. {suggest(kind, HAPPENINGS)}")
+        setup = self._engine.setup
+        subjects = [name for vessel in setup.vessels for name in (*vessel.site_names, *vessel.waypoint_names)]
+        if subject not in (None, *(subjects := [*subjects, *(one.name for one in setup.requirements)])):
+            raise InputError(f"Nothing is named {subject!r}. {suggest(subject, subjects)}")
         self._listeners.append((kind, subject, event := self.env.event()))
         return event
 
@@ -141,7 +145,7 @@ class Simulation:
             REPLAY,
             f"{self._engine.setup.vessels[vessel].name} needs weather at {lat:.3f}, {lon:.3f}, "
             f"{ship['ended_at'] / 3600:.2f} h after the start. That is off the data, in a hole in it, "
-            f"or too far from the route to have been loaded. {self.compiled.replayed.coverage()}",
+            f"or too far from the route to have been loaded. {self.compiled.replayed.coverage_of_voyage()}",
         )
 
 

@@ -11,6 +11,8 @@ from ..sim.errors import InputError
 from . import yaml_tree
 from .yaml_tree import Entries, Items, Origin, Place, YamlError
 
+LIBRARY = Path(__file__).absolute().with_name("library")
+
 MAX_CHARACTERS = 2_000_000
 MAX_ERRORS_SHOWN = 20
 MAX_ERROR_LENGTH = 600

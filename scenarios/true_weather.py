@@ -62,7 +62,7 @@ def write_weather_grid(
         raise InputError(f"{path} already exists. Choose another name.")
     south, north, west, east = box or compiled.replayed.within(compiled.region(_MARGIN))
     east += 360 * (east < west)
-    if not (-90 <= south < north <= 90 and 0 < east - west <= 360):
+    if not (-90 <= south < north <= 90 and 0 < east - west <= 360 + 1e-9):
         raise InputError("A box is SOUTH,NORTH,WEST,EAST in degrees, with south below north.")
     if not all(value is None or value > 0 for value in (spacing, interval)):
         raise InputError("A grid's spacing and interval must be above zero.")

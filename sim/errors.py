@@ -29,6 +29,7 @@ def explain(error: BaseException) -> str:
 def suggest(name: str, valid: Iterable[str]) -> str:
     """The sentence that follows "unknown name": the nearest valid name, or else all of them."""
     names = list(valid)
-    if close := difflib.get_close_matches(name.lower(), names, n=1):
+    longer = [valid for valid in names if valid.startswith(f"{name.lower()}_")]
+    if close := longer or difflib.get_close_matches(name.lower(), names, n=1):
         return f"Did you mean {close[0]!r}?"
     return f"Choose from: {', '.join(names)}."

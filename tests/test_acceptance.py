@@ -81,3 +81,12 @@ def test_halving_the_step_hardly_changes_a_short_passage_through_a_squall(sail, 
         for step in ("5 min", "150 s")
     )
     assert (whole["elapsed_s"], whole["fuel_kg"]) == approx((half["elapsed_s"], half["fuel_kg"]), rel=0.005)
+
+
+@pytest.mark.parametrize("kind", ["coaster", "container", "pilot-boat"])
+@pytest.mark.parametrize("corner", [(4400, -900), (4400, 3000), (4400, 9000)])
+def test_halving_the_step_hardly_changes_a_short_route_with_sharp_turns(sail, kind, corner):
+    ship = {"type": kind, "route": [(0, 0), (0, 5300), corner, (8800, 8800)]}
+    weather = {"current": {"speed": "1 kn", "toward": 70}}
+    whole, half = (sail(ship, weather, step=step).vessels["ship"] for step in ("5 min", "150 s"))
+    assert (whole["elapsed_s"], whole["fuel_kg"]) == approx((half["elapsed_s"], half["fuel_kg"]), rel=0.002)

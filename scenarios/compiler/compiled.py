@@ -172,14 +172,17 @@ class CompiledScenario:
         )
 
     def _check_times(self, start: np.ndarray, end: np.ndarray, draw: Draws) -> None:
-        spin_up = ", with its spin-up" if self._spin_up else ""
+        advice = (
+            ", with its spin-up. Change start, duration or spin_up"
+            if self._spin_up
+            else ". Change start or duration"
+        )
         for name in self.replayed.fields:
             draw.object(
                 self.replayed.lacks_time(name, start, end),
                 REPLAY,
                 lambda row, name=name: (
-                    f"{self.replayed.explain_time(name, start[row], end[row])[:-1]}{spin_up}. "
-                    "Change start or duration, or add data."
+                    f"{self.replayed.explain_time(name, start[row], end[row])[:-1]}{advice}, or add data."
                 ),
                 by_chance=is_drawn(self.scenario.start, self.scenario.duration),
             )

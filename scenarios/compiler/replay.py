@@ -1,7 +1,6 @@
 """Replayed weather: which fields are used, whether they cover a voyage, and packing them for the kernels."""
 
 import logging
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -59,17 +58,18 @@ class Replayed:
             ("wave_height", "wave_from"), "from the wind"
         )
         for name, field in self.fields.items():
-            first, *others = field.files
-            more = f" and {len(others)} more" if others else ""
-            sources[name] = f"{', '.join(field.source_names)} in {first.name}{more}"
+            sources[name] = f"{', '.join(field.source_names)} in {_files(field)}"
         return sources
 
-    def coverage(self, names: Sequence[str] | None = None) -> str:
-        return " ".join(
-            f"The {_words(name)} in {field.files[0].name} covers {field.coverage()}."
-            for name, field in self.fields.items()
-            if names is None or name in names
-        )
+    def coverage(self, name: str) -> str:
+        return f"The {_words(name)} in {_files(self.fields[name])} covers {self.fields[name].coverage()}."
+
+    def coverage_of_voyage(self) -> str:
+        """That of each differently placed field that a ship needs."""
+        distinct = {
+            self.fields[name].coverage(): name for name in (*_ESSENTIAL, "rain") if name in self.fields
+        }
+        return " ".join(map(self.coverage, distinct.values()))
 
     def lacks_time(self, name: str, start: Any, end: Any) -> np.ndarray:
         """Whether a quantity has no data, or a gap, somewhere in each window of Unix times."""
@@ -84,7 +84,7 @@ class Replayed:
         gaps = [(a, b) for a, b in zip(*self._gaps(name), strict=True) if start < b and end > a]
         gap = f" It has a gap from {in_words(gaps[0][0])} to {in_words(gaps[0][1])}." if gaps else ""
         needed = in_words(start) if start == end else f"{in_words(start)} to {in_words(end)}"
-        return f"{self.coverage([name])}{gap} This needs {needed}."
+        return f"{self.coverage(name)}{gap} This needs {needed}."
 
     def lacks_place(self, name: str, lat: np.ndarray, lon: np.ndarray) -> np.ndarray:
         field = self.fields[name]
@@ -101,7 +101,7 @@ class Replayed:
                 raise self._source.error(KEY, self.explain_place(name, lat[lacking][0], lon[lacking][0]))
 
     def explain_place(self, name: str, lat: float, lon: float) -> str:
-        return f"{self.coverage([name])} This needs it at {lat:.3f}, {lon:.3f}."
+        return f"{self.coverage(name)} This needs it at {lat:.3f}, {lon:.3f}."
 
     def within(self, box: Box) -> Box:
         """The part of a box that every field covers."""
@@ -154,7 +154,7 @@ class Replayed:
         for name, field in list(self.fields.items()):
             short = len(field.times) and start <= end and (field.times[0] > start or field.times[-1] < end)
             if short and name not in _ESSENTIAL:
-                log.warning("%s That is too short, so it is generated instead.", self.coverage([name]))
+                log.warning("%s That is too short, so it is generated instead.", self.coverage(name))
                 del self.fields[name]
 
 
@@ -164,8 +164,13 @@ def box_around(lat: np.ndarray, lon: np.ndarray, margin: float) -> Box:
     ordered = np.unique(lon % 360)
     gaps = np.diff(ordered, append=ordered[0] + 360)
     west, width = (ordered[(gaps.argmax() + 1) % len(ordered)] + 180) % 360 - 180, 360 - gaps.max()
-    sideways = min(margin / max(np.cos(np.radians(min(max(-south, north), 90))), 1e-6), 180)
+    sideways = min(margin / max(np.cos(np.radians(min(max(-south, north), 90))), 1e-6), (360 - width) / 2)
     return max(south, -90), min(north, 90), west - sideways, west + width + sideways
+
+
+def _files(field: "Field") -> str:
+    first, *others = field.files
+    return f"{first.name} and {len(others)} more" if others else first.name
 
 
 def _words(name: str) -> str:

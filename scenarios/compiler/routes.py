@@ -1,5 +1,6 @@
 """A vessel's route in each world, and the reasons that it may not be sailable."""
 
+import logging
 import math
 from collections.abc import Mapping, Sequence
 from functools import cached_property
@@ -15,6 +16,8 @@ from ..distributions import bounds
 from ..schema import Position, Scenario
 from ..source import Key
 from .draws import Draws, is_drawn
+
+log = logging.getLogger("offing")
 
 _SAME_PLACE = 1e-8  # radians: 6 cm
 _POINTS_ALONG = 128
@@ -40,7 +43,7 @@ class RoutePlan:
     def __init__(self, scenario: Scenario, vessel: int) -> None:
         route = scenario.vessels[vessel].route
         self.key: Key = ("vessels", vessel, "route")
-        self._inline = route.waypoints or []
+        self._inline, self._strict = route.waypoints or [], route.strict
         drawn = np.array([is_drawn(point.lat, point.lon) for point in self._inline], bool)
         self.by_chance = bool(drawn.any())
         if route.file:
@@ -97,10 +100,15 @@ class RoutePlan:
     def check_water(
         self, lat: np.ndarray, lon: np.ndarray, land: Area, no_go: Mapping[str, Area], draw: Draws
     ) -> None:
-        """Both ends must be afloat and joined by water. Inner waypoints are only advice to most agents."""
-        ends = np.zeros(lat.shape, bool)
-        ends[:, [0, -1]] = land.contains(lat[:, [0, -1]], lon[:, [0, -1]])
+        """Both ends must be afloat and joined by water. Unless it is strict, the rest is only advice."""
+        ashore, binding = land.contains(lat, lon), np.full(lat.shape[1], self._strict)
+        binding[[0, -1]] = True
+        ends = ashore & binding
         self._object(draw, ends, 0, lambda row, index: _ashore(land, lat[row, index], lon[row, index]))
+        if ashore.any() and not (ends.any() or self.by_chance):
+            index = ashore[0].argmax()
+            message = "A ship that holds this route will ground: %s %s"
+            log.warning(message, self.names[index], _ashore(land, lat[0, index], lon[0, index]))
         for name, zone in no_go.items():
             inside = np.zeros(lat.shape, bool)
             inside[:, -1] = zone.contains(lat[:, -1], lon[:, -1])
@@ -138,7 +146,10 @@ def _ashore(land: Area, lat: Any, lon: Any) -> str:
     distance, water_lat, water_lon = land.nearest_outside(lat, lon)
     where = f"at {lat:.5f}, {lon:.5f} is on land"
     if distance > _BERTH_DEPTH:
-        return f"{where}, {distance / 1000:,.0f} km from open water. Are lat and lon right?"
+        return (
+            f"{where}, {distance / 1000:,.0f} km from open water. Are lat and lon right? Lakes and rivers "
+            "count as land: to sail there, set `land` to a GeoJSON file or to none."
+        )
     return (
         f"{where}, {distance:,.0f} m from open water: the coastline does not show every harbour and river. "
         f"Move it to {{lat: {water_lat:.5f}, lon: {water_lon:.5f}}}, or set `land` to a GeoJSON file of the "

@@ -12,6 +12,7 @@ from pydantic import ValidationInfo
 from ...sim.errors import InputError, suggest
 from ..conditions import Condition
 from ..distributions import Number
+from ..source import LIBRARY
 from .base import JsonSchema, Kind, Listed, Model, Problems, describe, setting
 from .quantities import Angle, Quantity
 
@@ -130,7 +131,10 @@ class Files(Kind):
 
 
 def _beside_scenario(text: str, info: ValidationInfo) -> Path:
-    path = Path((info.context or {}).get("folder", ""), os.path.expanduser(text))  # noqa: PTH111
+    folder = (info.context or {}).get("folder", "")
+    if folder == LIBRARY and text not in os.listdir(LIBRARY):  # noqa: PTH208
+        folder = Path.cwd()  # a file that the user gives to a bundled scenario
+    path = Path(folder, os.path.expanduser(text))  # noqa: PTH111
     # A link keeps its own name, whose ending may say what format the file has.
     return Path(os.path.realpath(path.parent), path.name)
 

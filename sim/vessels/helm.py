@@ -12,8 +12,8 @@ from ..lanes import LAST
 from .power import attainable_speed, stopping_distance
 from .tables import ECCENTRICITY, HOLD_HEADING, HOLD_ROUTE
 
-# Within this many metres of its leg a ship needs only one helm order a tick.
-_ON_TRACK = 3.0
+# Metres off its leg, now or in so many seconds. On track, a ship needs only one helm order a tick.
+_ON_TRACK, _IN_A_TURN, _SOON = 3.0, 10.0, 10.0
 
 _ZONE_PROBE = 5.0
 
@@ -61,12 +61,32 @@ def has_passed(ship: Record, waypoint: Record, leg: Leg, here: complex, run: flo
 
 
 @inline
-def needs_attention(ship: Record, leg: Leg, here: complex, run: float) -> bool:
-    """Whether one helm order will not do for a run of this length."""
-    to_go = seen_from(leg.direction, leg.end - here)
-    if to_go.real <= run + max(2.0 * ship.turning_radius, ship.arrival_radius):
-        return True
-    return ship.steering == HOLD_ROUTE and abs(to_go.imag) > _ON_TRACK
+def _astray(ship: Record, leg: Leg, here: complex, velocity: complex) -> float:
+    """How far a ship that holds its route is off its leg, or soon will be."""
+    if ship.steering != HOLD_ROUTE:
+        return 0.0
+    across = seen_from(leg.direction, velocity + ship.coming_current).imag
+    return abs(seen_from(leg.direction, leg.end - here).imag) + abs(across) * _SOON
+
+
+@inline
+def needs_attention(ship: Record, leg: Leg, run: float) -> bool:
+    """Whether one helm order will not do for a run of this length from the start of the tick."""
+    near_waypoint = seen_from(leg.direction, leg.end).real <= run + max(
+        2.0 * ship.turning_radius, ship.arrival_radius
+    )
+    return near_waypoint or _astray(ship, leg, 0j, scaled(ship.heading, ship.speed)) > _ON_TRACK
+
+
+@inline
+def is_manoeuvring(
+    ship: Record, waypoint: Record, leg: Leg, here: complex, velocity: complex, run: float
+) -> bool:
+    """Whether it is in a turn of its route, or begins one within a run."""
+    turns_soon = (
+        seen_from(leg.direction, leg.end - here).real <= waypoint.wheel_over * ship.turning_radius + 2.0 * run
+    )
+    return (turns_soon and ship.steering == HOLD_ROUTE) or _astray(ship, leg, here, velocity) > _IN_A_TURN
 
 
 @inline
@@ -77,8 +97,9 @@ def _course_along(ship: Record, leg: Leg, here: complex, heading: complex, run: 
         ahead = min(max(1.5 * ship.turning_radius, run), to_go.real)
         return leg.direction * unit(complex(ahead, to_go.imag))
     target = seen_from(heading, leg.end - here)
-    inside_turning_circle = length(target) ** 2 < 2.2 * ship.turning_radius * abs(target.imag)
-    return heading if inside_turning_circle else unit(leg.end - here)
+    # It stands on until there is room to turn, with some to spare for the current.
+    too_tight = length(target) ** 2 < 3.0 * ship.turning_radius * abs(target.imag)
+    return unit(scaled(heading, ship.speed) + ship.coming_current) if too_tight else unit(leg.end - here)
 
 
 @inline
@@ -92,22 +113,16 @@ def _stem_current(course: complex, current: complex, speed: float) -> complex:
 
 @routine
 def steer(
-    ship: Record, leg: Leg, here: complex, heading: complex, speed: float, run: float, interval: float
+    ship: Record, leg: Leg, here: complex, heading: complex, speed: float, run: float
 ) -> tuple[complex, float]:
     """The heading and speed to make for, to be held for a run of this length."""
-    course = (
-        _course_along(ship, leg, here, heading, run)
-        if ship.steering == HOLD_ROUTE
-        else ship.ordered_direction
-    )
-    if ship.steering == HOLD_ROUTE and seen_from(leg.direction, leg.end - here).real <= 0.0:
-        # Going back for a waypoint, it must not leap over it between two helm orders.
-        longest_run = max(length(leg.end - here) / 3.0, ship.turning_radius)
-        speed = min(speed, max(longest_run / interval, 1.0 + 2.0 * length(ship.coming_current)))
+    course = ship.ordered_direction
+    if ship.steering == HOLD_ROUTE:
+        course = _course_along(ship, leg, here, heading, run)
     speed = attainable_speed(ship, speed, course)
-    return course if ship.steering == HOLD_HEADING else _stem_current(
-        course, ship.coming_current, speed
-    ), speed
+    if ship.steering == HOLD_HEADING:
+        return course, speed
+    return _stem_current(course, ship.coming_current, speed), speed
 
 
 @inline

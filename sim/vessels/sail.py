@@ -11,7 +11,16 @@ from ..lane_math import clip, hypot, running_sum
 from ..lanes import LAST, WIDTH, lane_numbers, shifted, single, store, where
 from ..logs import Log, note
 from ..signals import LAND_HORIZON
-from .helm import braking_room, has_passed, leg_to, needs_attention, offset_of, speed_allowed, steer
+from .helm import (
+    braking_room,
+    has_passed,
+    is_manoeuvring,
+    leg_to,
+    needs_attention,
+    offset_of,
+    speed_allowed,
+    steer,
+)
 from .tables import (
     ARRIVED,
     CANCELLED,
@@ -28,6 +37,9 @@ from .track import end_voyage, frame_of, place_at
 
 # A slow ship turns as if it made this speed, with its thrusters.
 _PIVOT_SPEED = 1.0
+
+# Seconds between helm orders in the turns of a route, so that where it turns does not depend on the step.
+_IN_TURNS = 1.25
 
 # Land narrower than this could be stepped over.
 _SHORTEST_STRIDE = 0.5
@@ -46,6 +58,25 @@ def _turn(heading: complex, wanted: complex, angle: float) -> tuple[complex, com
     swing = after - heading
     chord_per_mean = 1.0 + (swing.real * swing.real + swing.imag * swing.imag) * (1 / 12)
     return after, scaled(heading + after, 0.5 * chord_per_mean * share) + scaled(after, 1.0 - share)
+
+
+@inline
+def _respond(
+    ship: Record, heading: complex, speed: float, wanted_heading: complex, wanted_speed: float, span: float
+) -> tuple[complex, float, complex]:
+    """The heading and speed after so many seconds of answering the helm, and the move over the ground."""
+    reached = clip(wanted_speed, speed - ship.deceleration * span, speed + ship.acceleration * span)
+    through_water, mean_heading = 0.5 * (speed + reached) * span, heading
+    if heading != wanted_heading:
+        angle = max(through_water, _PIVOT_SPEED * span) / ship.turning_radius
+        heading, mean_heading = _turn(heading, wanted_heading, angle)
+    return heading, reached, scaled(mean_heading, through_water) + scaled(ship.coming_current, span)
+
+
+@inline
+def _may_arrive(ship: Record, ahead: Record) -> bool:
+    """A ship that is bound to its route does not arrive by passing the goal on an earlier leg."""
+    return ahead.remaining <= ship.arrival_radius or (ship.steering != HOLD_ROUTE and not ship.strict)
 
 
 @inline
@@ -89,47 +120,46 @@ def _lay_track(
     near_goal = length(goal) <= farthest + ship.arrival_radius
     near_limit = len(limits) > 0 and ship.zone_clearance <= farthest + braking_room(ship)
     leg = leg_to(frame, waypoints[ship.leg])
-    attentive = near_limit or needs_attention(ship, leg, 0j, farthest)
+    attentive = near_limit or needs_attention(ship, leg, farthest)
 
-    here, heading, speed = 0j, ship.heading, ship.speed
+    here, heading, speed, current = 0j, ship.heading, ship.speed, ship.coming_current
     wanted_heading, wanted_speed = heading, speed
     east = north = single(0.0)
     speeds, headings_east, headings_north = single(speed), single(heading.real), single(heading.imag)
     for knot in range(1, WIDTH):
-        if knot == 1 or attentive:
-            run = speed * interval
-            while ship.leg < ship.last_waypoint and has_passed(ship, waypoints[ship.leg], leg, here, run):
-                time = max(track.start + (knot - 1) * interval, 0.0)
-                note(events, time, vessel, WAYPOINT_PASSED, ship.leg - ship.first_waypoint)
-                ship.leg += 1
-                leg = leg_to(frame, waypoints[ship.leg])
-            wanted_speed = waypoints[ship.leg].speed if math.isnan(ship.ordered_speed) else ship.ordered_speed
-            if near_limit and ship.steering == HOLD_ROUTE:
-                allowed, nearest = speed_allowed(ship, frame, here, waypoints, limits, zones)
-                wanted_speed, ship.zone_clearance = min(wanted_speed, allowed), nearest
-            held_for = 2.0 * run if attentive else farthest
-            wanted_heading, wanted_speed = steer(ship, leg, here, heading, wanted_speed, held_for, interval)
-            if not started:
-                ship.heading, ship.speed = wanted_heading, wanted_speed if ship.status == UNDERWAY else 0.0
-                return
-
-        before, mean_heading = speed, heading
-        speed = clip(wanted_speed, speed - ship.deceleration * interval, speed + ship.acceleration * interval)
-        through_water = 0.5 * (before + speed) * interval
-        if heading != wanted_heading:
-            angle = max(through_water, _PIVOT_SPEED * interval) / ship.turning_radius
-            heading, mean_heading = _turn(heading, wanted_heading, angle)
-        move = scaled(mean_heading, through_water) + scaled(ship.coming_current, interval)
-        if near_goal and track.outcome == PENDING:
-            may_cut_short = ship.steering != HOLD_ROUTE and not ship.strict
-            if may_cut_short or waypoints[ship.leg].remaining <= ship.arrival_radius:
-                share = _circle_entry(here - goal, move, ship.arrival_radius)
-                end_voyage(track, track.start + (knot - 1 + share) * interval, ARRIVED)
-        here += move
+        velocity, parts = scaled(heading, speed), 1
+        if attentive and is_manoeuvring(ship, waypoints[ship.leg], leg, here, velocity, speed * interval):
+            parts = max(math.ceil(interval / _IN_TURNS), 1)
+        span = interval / parts
+        for part in range(parts):
+            time = max(track.start + (knot - 1) * interval + part * span, 0.0)
+            if attentive or knot + part == 1:
+                while ship.leg < ship.last_waypoint and has_passed(
+                    ship, waypoints[ship.leg], leg, here, speed * span
+                ):
+                    note(events, time, vessel, WAYPOINT_PASSED, ship.leg - ship.first_waypoint)
+                    ship.leg += 1
+                    leg = leg_to(frame, waypoints[ship.leg])
+                ordered = waypoints[ship.leg].speed if math.isnan(ship.ordered_speed) else ship.ordered_speed
+                if near_limit and ship.steering == HOLD_ROUTE:
+                    allowed, ship.zone_clearance = speed_allowed(ship, frame, here, waypoints, limits, zones)
+                    ordered = min(ordered, allowed)
+                held_for = 2.0 * speed * span if attentive else farthest
+                wanted_heading, wanted_speed = steer(ship, leg, here, heading, ordered, held_for)
+                if not started:
+                    ship.heading, ship.speed = wanted_heading, wanted_speed * (ship.status == UNDERWAY)
+                    return
+            heading, speed, move = _respond(ship, heading, speed, wanted_heading, wanted_speed, span)
+            if near_goal and track.outcome == PENDING and _may_arrive(ship, waypoints[ship.leg]):
+                end_voyage(
+                    track, time + span * _circle_entry(here - goal, move, ship.arrival_radius), ARRIVED
+                )
+                attentive &= track.outcome == PENDING  # or it would turn back for the goal that it has passed
+            here += move
 
         # From this knot on, the track runs straight unless a later interval says otherwise.
         later, beyond = lane_numbers() >= knot, single(lane_numbers() - knot)
-        onward = scaled(heading, speed * interval) + scaled(ship.coming_current, interval)
+        onward = scaled(scaled(heading, speed) + current, interval)
         east = where(later, here.real + beyond * onward.real, east)
         north = where(later, here.imag + beyond * onward.imag, north)
         speeds = where(later, speed, speeds)

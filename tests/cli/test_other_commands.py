@@ -108,3 +108,10 @@ def test_help_and_check_load_no_kernels(offing, arguments):
     lines = offing(*arguments, python=["-X", "importtime"]).stderr.splitlines()
     imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in lines}
     assert "typer" in imported and not imported & {"numba", "tensorflow", "matplotlib"}
+
+
+def test_the_default_grid_of_a_polar_route_goes_once_round(offing, scenario_file, tmp_path):
+    route = [{"lat": 89.5, "lon": 0}, {"lat": 89.5, "lon": 180}]
+    offing("weather", scenario_file({"route": route}), "--grid", "pole.nc")
+    with xr.open_dataset(tmp_path / "pole.nc") as grid:
+        assert np.ptp(grid["lon"].values) == approx(360)

@@ -101,7 +101,8 @@ def test_a_failure_to_write_leaves_nothing_that_looks_finished(scenario_file, tm
 
 def test_a_run_repeats_from_its_folder_alone(offing, tmp_path, pytestconfig):
     plugin = tmp_path / "my agent.py"
-    plugin.write_bytes((pytestconfig.rootpath / "examples/my_agent.py").read_bytes())
+    plugin.write_text("from beside import Cautious")
+    (tmp_path / "beside.py").write_bytes((pytestconfig.rootpath / "examples/my_agent.py").read_bytes())
     offing("new", "fog-departure", "--out", "source")
     options = [
         "--plugin",
@@ -117,6 +118,7 @@ def test_a_run_repeats_from_its_folder_alone(offing, tmp_path, pytestconfig):
     first = summary_in(tmp_path)
     assert hashlib.sha256(plugin.read_bytes()).hexdigest() in first["provenance"]["sha256"].values()
     plugin.unlink()
+    (tmp_path / "beside.py").unlink()
     (tmp_path / "source").rename(tmp_path / "elsewhere")
     offing(*shlex.split(first["provenance"]["command"])[1:], "--no-report", "--out", "again")
     again = summary_in(tmp_path / "again")
@@ -145,6 +147,12 @@ def test_a_requirement_can_be_dropped_and_an_impossible_speed_is_pointed_out(off
     said = offing("run", "first-voyage", *changes, "--no-report", "--out", "out").stderr
     assert "ordered to make 25 kn, but its engine gives at most 14.3 kn" in said
     assert set(summary_in(tmp_path / "out")["requirements"]) == {"keeps-visibility", "keeps-off-the-coast"}
+
+
+def test_a_file_given_to_a_bundled_scenario_is_found_from_the_working_folder(offing, tmp_path):
+    (tmp_path / "my.csv").write_text("lat,lon\n51.1,1.4\n51.1,1.5\n")
+    offing("run", "first-voyage", "--set", "vessels.0.route=my.csv", "--no-report", "--out", "out")
+    assert summary_in(tmp_path / "out")["vessels"]["aurora"]["distance_m"] == approx(7005 - 463, abs=10)
 
 
 def test_a_plug_in_that_exits_is_a_failure(offing, scenario_file, tmp_path):

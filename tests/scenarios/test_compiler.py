@@ -100,3 +100,11 @@ def test_more_copies_or_entries_leave_the_earlier_draws_alone(scenario_file):
 def test_bad_seeds_are_refused(scenario_file, seeds):
     with pytest.raises(InputError, match="seed"):
         open_scenario(scenario_file()).draw(seeds)
+
+
+def test_an_inner_waypoint_on_land_is_a_warning_and_on_a_strict_route_an_error(simulate, rectangles, caplog):
+    land, waypoints = rectangles("island", (-500, 4000, 500, 5000)), [(0, 0), (0, 4400), (0, 9000)]
+    simulate({"route": waypoints}, land=land)
+    assert "will ground: waypoint 2 at" in caplog.text
+    with pytest.raises(InputError, match=r"Waypoint 2 at .* is on land"):
+        simulate({"route": {"waypoints": waypoints, "strict": True}}, land=land)
