@@ -10,9 +10,15 @@ import sys
 import time
 
 import numpy as np
+from numba import njit
 
 from offing.scenarios import open_scenario
 from offing.sim.engine import Engine
+from offing.sim.geodesy import Places, displace_near, kept_frame
+from offing.sim.jit import bind
+from offing.sim.lane_math import hypot, sin_cos
+from offing.sim.lanes import double, lane_numbers, store
+from offing.sim.weather.conditions import conditions_at
 
 SECONDS, REPEATS = 1.0, 5
 
@@ -52,12 +58,35 @@ class Voyages:
             self.used += len(ended)
 
 
+@njit(_nrt=False)
+def probe(clocks, ships, runs, tables, replay, out):
+    """Stands in for an agent's observation: the forecast on two rings of 16 points around each ship."""
+    sine, cosine = sin_cos(double(lane_numbers()) / 16)
+    for world in range(len(clocks)):
+        frame = kept_frame(ships[world, 0].frame)
+        for ring in range(2):
+            reach = 10e3 * (ring + 1)
+            x, y, z = displace_near(frame, double(sine) * reach, double(cosine) * reach)
+            at = Places(double(clocks[world].now + reach / 6), x, y, z)
+            weather = conditions_at(runs[world, 0], tables[world, 0], replay, at)
+            store(out[world, ring, 0], weather.visibility)
+            store(out[world, ring, 1], hypot(weather.wind_east, weather.wind_north))
+
+
+def with_probes(voyages):
+    engine = voyages.engine
+    worlds, (nwp,) = engine.worlds, engine.feeds
+    out = np.zeros((worlds.size, 2, 2, 16), np.float32)
+    look = bind(probe, worlds.clocks, worlds.ships, nwp.runs, nwp.tables, engine.setup.replay, out)
+    return lambda: (voyages.step(), look())
+
+
 def gymnasium_pendulum():
     import gymnasium
 
     env, action = gymnasium.make("Pendulum-v1"), np.zeros(1, np.float32)
     env.reset(seed=0)
-    return best_rate(lambda: env.step(action)[3] and env.reset(), 1)
+    return lambda: env.step(action)[3] and env.reset()
 
 
 def envpool_pendulum():
@@ -66,17 +95,22 @@ def envpool_pendulum():
     envs = envpool.make("Pendulum-v1", env_type="gymnasium", num_envs=1024, num_threads=1)
     actions = np.zeros((1024, 1), np.float32)
     envs.reset()
-    return best_rate(lambda: envs.step(actions), 1024)
+    return lambda: envs.step(actions)
+
+
+def show(name, size, step):
+    print(f"{name:32}{size:8}{best_rate(step, size):12,.0f}")
 
 
 def main(scenarios):
-    print(f"{'':24}{'worlds':>8}{'steps/s':>12}")
-    for scenario in scenarios or ["storm-field"]:
-        for size in (1, 1024):
-            print(f"{scenario:24}{size:8}{best_rate(Voyages(scenario, size).step, size):12,.0f}")
-    for package, size, rate in (("gymnasium", 1, gymnasium_pendulum), ("envpool", 1024, envpool_pendulum)):
+    print(f"{'':32}{'worlds':>8}{'steps/s':>12}")
+    for size in (1, 1024):
+        for scenario in scenarios or ["storm-field", "first-voyage"]:
+            show(scenario, size, Voyages(scenario, size).step)
+        show("storm-field, 32 forecast points", size, with_probes(Voyages("storm-field", size)))
+    for package, size, peer in (("gymnasium", 1, gymnasium_pendulum), ("envpool", 1024, envpool_pendulum)):
         if importlib.util.find_spec(package):
-            print(f"{package + ' Pendulum':24}{size:8}{rate():12,.0f}")
+            show(f"{package} Pendulum", size, peer())
 
 
 if __name__ == "__main__":
