@@ -37,10 +37,8 @@ def graticule(view: View, half: float) -> list[GridLine]:
             points = view.project(to_normal(value, np.linspace(west, east, 181)))
             edge, at = "left", _crossing(points, half)
             if at is None:  # it circles a pole, or leaves by other edges
-                edge, at = (
-                    "inside" if abs(points[90].imag) < 0.9 * half and east - west > 90 else "",
-                    points[90],
-                )
+                edge = "inside" if abs(points[90].imag) < 0.9 * half and east - west > 90 else ""
+                at = points[90]
             lines.append(GridLine(points, angle_text(value, "NS"), edge, at))
     labelled: list[complex] = []
     for value in _round_values(west, east, np.ptp((lon - view.lon + 180) % 360)):

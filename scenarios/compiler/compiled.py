@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...sim.clock import CLOCK, INSTANT, ticks_per_step
-from ...sim.earth import to_normal
 from ...sim.errors import InputError, suggest
 from ...sim.land import Area
 from ...sim.plugins import Choice
@@ -25,7 +24,7 @@ from .draws import MAX_DRAWS, Draws, is_drawn
 from .replay import KEY as REPLAY
 from .replay import Box, Replayed, box_around
 from .requirements import RequirementPlan
-from .routes import RoutePlan, draw_positions
+from .routes import RoutePlan, draw_patrols
 from .sensors import SensorPlan
 from .ships import check_sea_room, draw_ship, warn_of_speeds
 from .weather import draw_weather
@@ -107,9 +106,8 @@ class CompiledScenario:
             raise InputError(f"Nothing is drawn for {name!r}. {suggest(name, draws.uniforms)}")
         rows = np.arange(len(seeds))
         for attempt in range(1, MAX_DRAWS + 1):
-            if not (
-                objections := [objection for objection in draws.objections if sailing or objection.by_chance]
-            ):
+            objections = [objection for objection in draws.objections if sailing or objection.by_chance]
+            if not objections:
                 break
             worst = min(objections, key=lambda objection: objection.by_chance)
             if not worst.by_chance or attempt == MAX_DRAWS:
@@ -145,31 +143,29 @@ class CompiledScenario:
         skies, systems = draw_weather(scenario.weather, start, self.replayed.mask, draw)
         self._check_times(skies["start"] - self._spin_up, skies["start"] + duration, draw)
 
-        ships = np.zeros((draw.size, len(scenario.vessels)), SHIP)
-        patrols = [vessel.drones.patrols if vessel.drones else [] for vessel in scenario.vessels]
-        total = sum(
-            len(plan.names) + sum(map(len, own)) for plan, own in zip(self._routes, patrols, strict=True)
-        )
-        waypoints, used, first_patrol = np.zeros((draw.size, total), WAYPOINT), 0, []
-        for index, (vessel, plan) in enumerate(zip(scenario.vessels, self._routes, strict=True)):
-            route = waypoints[:, used : used + len(plan.names)]
-            route[:], lat, lon = plan.draw(draw)
-            draw_ship(ships[:, index], route, used, vessel, plan, ("vessels", index), draw)
-            if plan.by_chance or (sailing and not self._checked_once):
-                self._check_route(plan, lat, lon, draw)
-            used += len(plan.names)
-            first_patrol.append(used)
-            for number, patrol in enumerate(patrols[index]):
-                places = draw_positions(patrol, ("vessels", index, "drones", "patrols", number), draw)
-                waypoints["position"][:, used : used + len(patrol)] = to_normal(*places)
-                used += len(patrol)
-        check_sea_room(ships, [vessel.name for vessel in scenario.vessels], self._routes, draw)
+        ships, waypoints, first_patrol = self._draw_fleet(draw, sailing)
         ships["sites"] = self._sensors.ranges
         sites, instruments, faults = self._sensors.draw(self._spin_up, first_patrol, draw)
         checks, comparisons, limits = self._requirements.draw(ships, duration, draw)
         return Worlds(
             clocks, skies, systems, ships, waypoints, limits, sites, instruments, faults, checks, comparisons
         )
+
+    def _draw_fleet(self, draw: Draws, sailing: bool) -> tuple[np.ndarray, np.ndarray, list[int]]:
+        """SHIP rows; WAYPOINT rows, each route followed by its drones' patrols; and where those begin."""
+        vessels = self.scenario.vessels
+        ships, parts, first_patrol, used = np.zeros((draw.size, len(vessels)), SHIP), [], [], 0
+        for index, (vessel, plan) in enumerate(zip(vessels, self._routes, strict=True)):
+            route = np.zeros((draw.size, len(plan.names)), WAYPOINT)
+            route[:], lat, lon = plan.draw(draw)
+            draw_ship(ships[:, index], route, used, vessel, plan, ("vessels", index), draw)
+            if plan.by_chance or (sailing and not self._checked_once):
+                self._check_route(plan, lat, lon, draw)
+            parts += [route, patrols := draw_patrols(vessel, ("vessels", index), draw)]
+            first_patrol.append(used + route.shape[1])
+            used = first_patrol[-1] + patrols.shape[1]
+        check_sea_room(ships, [vessel.name for vessel in vessels], self._routes, draw)
+        return ships, np.concatenate(parts, axis=1, dtype=WAYPOINT), first_patrol
 
     def _check_times(self, start: np.ndarray, end: np.ndarray, draw: Draws) -> None:
         advice = (

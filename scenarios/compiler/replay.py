@@ -54,9 +54,7 @@ class Replayed:
 
     def sources(self) -> dict[str, str]:
         """Where each quantity's background comes from."""
-        sources: dict[str, str] = dict.fromkeys(QUANTITIES, "generated") | dict.fromkeys(
-            ("wave_height", "wave_from"), "from the wind"
-        )
+        sources = {str(name): "from the wind" if "wave" in name else "generated" for name in QUANTITIES}
         for name, field in self.fields.items():
             sources[name] = f"{', '.join(field.source_names)} in {_files(field)}"
         return sources
@@ -147,10 +145,8 @@ class Replayed:
         ]
         if not essential:
             return
-        start, end = (
-            max(start, *(times[0] for times in essential)),
-            min(end, *(times[-1] for times in essential)),
-        )
+        start = max(start, *(times[0] for times in essential))
+        end = min(end, *(times[-1] for times in essential))
         for name, field in list(self.fields.items()):
             short = len(field.times) and start <= end and (field.times[0] > start or field.times[-1] < end)
             if short and name not in _ESSENTIAL:

@@ -102,11 +102,9 @@ class RequirementPlan:
         }
 
     def _plan_zone(self, number: int, index: int) -> None:
-        zone, vessel, signal = (
-            self._scenario.zones[number],
-            self._scenario.vessels[index],
-            self._signals[FIRST_ZONE + number],
-        )
+        zone = self._scenario.zones[number]
+        vessel = self._scenario.vessels[index]
+        signal = self._signals[FIRST_ZONE + number]
         name = f"{signal}:{vessel.name}" if index else signal
         if zone.speed_limit is None:
             setup = RequirementSetup(name, vessel.name, f"always outside {zone.name}", "m")

@@ -13,7 +13,7 @@ from ...sim.errors import InputError
 from ...sim.land import Area, walled_off
 from ...sim.vessels.tables import WAYPOINT, describe_route
 from ..distributions import bounds
-from ..schema import Position, Scenario
+from ..schema import Position, Scenario, Vessel
 from ..source import Key
 from .draws import Draws, is_drawn
 
@@ -26,15 +26,24 @@ _POINTS_ALONG = 128
 _BERTH_DEPTH = 3000.0
 
 
-def draw_positions(points: Sequence[Position], key: Key, draw: Draws) -> tuple[np.ndarray, np.ndarray]:
+def _draw_positions(points: Sequence[Position], key: Key, draw: Draws) -> tuple[np.ndarray, np.ndarray]:
     """Latitudes and longitudes by world and point."""
     lat, lon = np.empty((2, draw.size, len(points)))
     for index, point in enumerate(points):
-        lat[:, index], lon[:, index] = (
-            draw(point.lat, (*key, index, "lat")),
-            draw(point.lon, (*key, index, "lon")),
-        )
+        lat[:, index] = draw(point.lat, (*key, index, "lat"))
+        lon[:, index] = draw(point.lon, (*key, index, "lon"))
     return lat, lon
+
+
+def draw_patrols(vessel: Vessel, key: Key, draw: Draws) -> np.ndarray:
+    """WAYPOINT rows of a vessel's drones' patrols, one after another."""
+    patrols = vessel.drones.patrols if vessel.drones else []
+    rows, used = np.zeros((draw.size, sum(map(len, patrols))), WAYPOINT), 0
+    for number, patrol in enumerate(patrols):
+        places = _draw_positions(patrol, (*key, "drones", "patrols", number), draw)
+        rows["position"][:, used : used + len(patrol)] = to_normal(*places)
+        used += len(patrol)
+    return rows
 
 
 class RoutePlan:
@@ -71,7 +80,7 @@ class RoutePlan:
         """WAYPOINT rows without their speeds, and their latitudes and longitudes."""
         lat, lon = self._lat, self._lon
         if self.by_chance:
-            lat, lon = (axis[:, self._kept] for axis in draw_positions(self._inline, self.key, draw))
+            lat, lon = (axis[:, self._kept] for axis in _draw_positions(self._inline, self.key, draw))
         waypoints, angles = self._describe(lat, lon) if self.by_chance else self._fixed
         self._object(draw, angles < _SAME_PLACE, 1, lambda *_: "is at the same place as the one before.")
         opposite = (

@@ -76,11 +76,9 @@ class SensorPlan:
             lost_at=np.inf,
         )
         for index, site in enumerate(self._sites):
-            rows, vessel, sensors = (
-                sites[:, index],
-                self._scenario.vessels[site.vessel],
-                self._packages[site.package],
-            )
+            rows = sites[:, index]
+            vessel = self._scenario.vessels[site.vessel]
+            sensors = self._packages[site.package]
             interval = draw(sensors.interval, (*site.package, "interval"))
             first = np.ceil(-spin_up / interval - INSTANT)
             fill(
@@ -95,10 +93,8 @@ class SensorPlan:
                 delivered=first,
             )
             if site.kind == STATION:
-                place, key = (
-                    vessel.stations[site.number].position,
-                    ("vessels", site.vessel, "stations", site.number),
-                )
+                place = vessel.stations[site.number].position
+                key = ("vessels", site.vessel, "stations", site.number)
                 rows["position"] = to_normal(
                     *(draw(getattr(place, a), (*key, "position", a)) for a in ("lat", "lon"))
                 )

@@ -28,10 +28,8 @@ class Problems(InputError):
 
 def problems_in(error: ValidationError) -> Iterator[Problem]:
     for detail in error.errors(include_url=False):
-        key, cause = (
-            tuple(part for part in detail["loc"] if part != "[key]"),
-            detail.get("ctx", {}).get("error"),
-        )
+        key = tuple(part for part in detail["loc"] if part != "[key]")
+        cause = detail.get("ctx", {}).get("error")
         if isinstance(cause, Problems):
             yield from (((*key, *below), message) for below, message in cause.problems)
         elif detail["type"] == "dict_type":

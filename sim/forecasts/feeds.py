@@ -167,5 +167,6 @@ def _copy_answer(forecaster: Forecaster, answer: Any, values: np.ndarray) -> boo
 
 
 def feed_for(choice: Choice[Forecaster], setup: Setup, worlds: Worlds, vessel: int) -> Feed:
-    kind = {Oracle: OracleFeed, Nwp: NwpFeed}.get(type(choice.example), SiteFeed)
-    return kind(choice, setup, worlds, vessel)
+    if isinstance(choice.example, Oracle):
+        return OracleFeed(choice, setup, worlds, vessel)
+    return (NwpFeed if isinstance(choice.example, Nwp) else SiteFeed)(choice, setup, worlds, vessel)

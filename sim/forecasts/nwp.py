@@ -43,11 +43,9 @@ def _mistake(system: Record, errors: Lanes, error: float, issued: float, astray:
     """Spoil a copy of a true system."""
     system.stays_near = False  # the issue time may be far outside its life
     moved = travel(system, double(issued))
-    x, y, z = (
-        system.centre[0] + lane(moved[0], 0),
-        system.centre[1] + lane(moved[1], 0),
-        system.centre[2] + lane(moved[2], 0),
-    )
+    x = system.centre[0] + lane(moved[0], 0)
+    y = system.centre[1] + lane(moved[1], 0)
+    z = system.centre[2] + lane(moved[2], 0)
     frame = frame_at(x, y, z)
     cosine = x * system.centre[0] + y * system.centre[1] + z * system.centre[2]
     sine = x * system.direction[0] + y * system.direction[1] + z * system.direction[2]
@@ -58,10 +56,8 @@ def _mistake(system: Record, errors: Lanes, error: float, issued: float, astray:
         system.direction[2] * cosine - system.centre[2] * sine,
     )
     veer = error * _POSITION_AN_HOUR / _HOUR / (math.tau * MEAN_RADIUS)
-    east, north = (
-        east * system.turn_rate + veer * lane(errors, 0),
-        north * system.turn_rate + veer * lane(errors, 1),
-    )
+    east = east * system.turn_rate + veer * lane(errors, 0)
+    north = north * system.turn_rate + veer * lane(errors, 1)
     shift = astray + error * _POSITION * complex(lane(errors, 2), lane(errors, 3))
     x, y, z = displace(frame, shift)
     system.centre[0], system.centre[1], system.centre[2], system.centred_at = x, y, z, issued

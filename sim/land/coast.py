@@ -36,10 +36,8 @@ class Rings(NamedTuple):
     def contains(self, lat: Floats, lon: Floats) -> NDArray[np.bool]:
         """Which of these positions, in 1-D arrays and within ±180°, are on land."""
         # Just off the cuts at 180° and the pole, which are edges of the rings but not of the land.
-        x, y = (
-            np.clip(lon * PER_DEGREE, 0.01 - 180e6, 180e6 - 0.01),
-            np.maximum(lat * PER_DEGREE, 0.01 - 90e6),
-        )
+        x = np.clip(lon * PER_DEGREE, 0.01 - 180e6, 180e6 - 0.01)
+        y = np.maximum(lat * PER_DEGREE, 0.01 - 90e6)
         inside, order = np.zeros(len(x), bool), np.argsort(y)
         for start in range(0, len(x), POINTS_PER_PASS):
             batch = order[start : start + POINTS_PER_PASS]

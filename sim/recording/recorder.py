@@ -30,12 +30,10 @@ _TURNING = 0.02
 def _fix(fixes: Log, vessel: int, time: float, ship: Record, track: Record) -> None:
     fix, knot, last = append(fixes), knot_at(track, time), knot_at(track, track.until)
     place = place_at(track, knot)
-    fix.time, fix.vessel, fix.heading, fix.speed = (
-        time,
-        vessel,
-        heading_at(track, knot),
-        value_at(track.speed, knot),
-    )
+    fix.time = time
+    fix.vessel = vessel
+    fix.heading = heading_at(track, knot)
+    fix.speed = value_at(track.speed, knot)
     fix.position[0], fix.position[1], fix.position[2] = displace(frame_of(track), place)
     fix.fuel = mix(track.fuel_at_start, ship.fuel, knot / last) if last > 0.0 else ship.fuel
     fix.distance = ship.distance - (value_at(track.distance, last) - value_at(track.distance, knot))
@@ -70,12 +68,10 @@ def _write_down(
             site = sites[index]
             if moved_on:
                 row = append(whereabouts)
-                row.time, row.site, row.state, row.battery = (
-                    time,
-                    index,
-                    site.state,
-                    site.battery / site.endurance,
-                )
+                row.time = time
+                row.site = index
+                row.state = site.state
+                row.battery = site.battery / site.endurance
                 row.position[0], row.position[1], row.position[2] = position_of(site, frame_of(track), place)
             for number in range(logged[index], site.delivered):
                 delivery, reading = append(deliveries), readings[index, number & (readings.shape[1] - 1)]
@@ -123,10 +119,8 @@ class Recorder:
         self.forecasts: list[list[tuple[float, Forecast]]] = []  # by feed: when each arrived
 
     def attach(self, worlds: Worlds, tracks: np.ndarray, readings: np.ndarray, feeds: list[Feed]) -> None:
-        logged, logs = (
-            worlds.sites["first"][0].copy(),
-            (self.fixes.log, self.whereabouts.log, self.deliveries.log),
-        )
+        logged = worlds.sites["first"][0].copy()
+        logs = (self.fixes.log, self.whereabouts.log, self.deliveries.log)
         self._write = bind(
             _write_down,
             worlds.clocks,

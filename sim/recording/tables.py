@@ -56,7 +56,7 @@ class Recording:
 
     @property
     def start(self) -> pd.Timestamp:
-        return utc(self._start, [0])[0]
+        return utc(self._start, [0]).to_list()[0]
 
     @cached_property
     def path(self) -> pd.DataFrame:

@@ -128,10 +128,8 @@ def measure_surroundings(
     if ship.watches_traffic:
         span = _measure_traffic(vessel, ships, tracks, at, signals[signal.TRAFFIC_DISTANCE])
     if ship.watches_land:
-        reach, row = (
-            _matters_within(signal.LAND_DISTANCE, ship, checks, comparisons),
-            signals[signal.LAND_DISTANCE],
-        )
+        reach = _matters_within(signal.LAND_DISTANCE, ship, checks, comparisons)
+        row = signals[signal.LAND_DISTANCE]
         span = min(span, _measure_edge(land, 0, signal.LAND_HORIZON, at, speed, reach, hasty, row))
     for zone in range(signal.FIRST_ZONE, len(signals)):
         reach, layer = _matters_within(zone, ship, checks, comparisons), zone - signal.FIRST_ZONE

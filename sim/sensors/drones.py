@@ -146,11 +146,9 @@ def fly(
             drone.state = RETURNING
         elif happening == DRONE_LANDED:
             charging = drone.recharge * (1.0 - drone.battery / drone.endurance)
-            drone.state, drone.offset, drone.ready_at = (
-                DOCKED,
-                0j,
-                drone.flown_to + max(charging, _TURNAROUND),
-            )
+            drone.state = DOCKED
+            drone.offset = 0j
+            drone.ready_at = drone.flown_to + max(charging, _TURNAROUND)
         elif happening == DRONE_LOST:
             drone.state = LOST
         if happening >= 0:

@@ -37,10 +37,9 @@ def _hold_on_deck(ship: Record, sites: Table, until: float) -> None:
     wind_on_deck = length(ship.wind - ship.current - scaled(ship.heading, ship.speed))
     for index in range(ship.sites[0], ship.sites[1]):
         site = sites[index]
-        if site.kind == DRONE and site.state == DOCKED and site.ready_at < until:
-            site.ready_at = (
-                site.ready_at if can_launch(site, length(ship.wind), ship.rain, wind_on_deck) else until
-            )
+        ready = site.kind == DRONE and site.state == DOCKED and site.ready_at < until
+        if ready and not can_launch(site, length(ship.wind), ship.rain, wind_on_deck):
+            site.ready_at = until
 
 
 @inline

@@ -22,10 +22,8 @@ class Seaway(NamedTuple):
 @inline
 def steady_power(ship: Record, sea: Seaway, speed: Lanes, heading_east: Lanes, heading_north: Lanes) -> Lanes:
     """Engine power that holds a speed through the water."""
-    apparent_east, apparent_north = (
-        sea.wind_east - speed * heading_east,
-        sea.wind_north - speed * heading_north,
-    )
+    apparent_east = sea.wind_east - speed * heading_east
+    apparent_north = sea.wind_north - speed * heading_north
     headwind = -(apparent_east * heading_east + apparent_north * heading_north)
     # The calm-water resistance already holds the drag of still air.
     wind_drag = ship.wind_resistance * (hypot(apparent_east, apparent_north) * headwind - speed * speed)
@@ -44,11 +42,9 @@ def attainable_speed(ship: Record, wanted: float, heading: complex) -> float:
 
     No weather lifts that above the calm-water top speed.
     """
-    wanted, wind, waves = (
-        min(wanted, ship.top_speed),
-        ship.wind - ship.coming_current,
-        ship.wave_direction,
-    )
+    wanted = min(wanted, ship.top_speed)
+    wind = ship.wind - ship.coming_current
+    waves = ship.wave_direction
     sea = Seaway(wind.real, wind.imag, ship.wave_height, waves.real, waves.imag)
     if steady_power(ship, sea, wanted, heading.real, heading.imag) <= ship.engine_power * (1 + 1e-9):
         return wanted

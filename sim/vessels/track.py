@@ -81,10 +81,8 @@ def values_between(track: Record, values: Table, start: float, end: float) -> La
 
 @routine
 def places_between(track: Record, start: float, end: float) -> Places:
-    east, north = (
-        values_between(track, track.east, start, end),
-        values_between(track, track.north, start, end),
-    )
+    east = values_between(track, track.east, start, end)
+    north = values_between(track, track.north, start, end)
     x, y, z = displace_near(frame_of(track), double(east), double(north))
     return Places(spaced_times(start, end), x, y, z)
 

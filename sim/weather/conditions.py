@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from ..geodesy import Places, frame_at
+from ..geodesy import Frame, Places, frame_at, length
 from ..jit import Record, Table, inline, routine
 from ..lane_math import exp, hypot, mix
 from ..lanes import (
@@ -65,69 +65,66 @@ def believed_places(sky: Record, at: Places) -> tuple[Places, Lanes]:
     return Places(at.time + lead * sky.clock_error, x, y, z), single(lead)
 
 
-@routine
-def conditions_at(sky: Record, systems: Table, replay: Replay, at: Places) -> Conditions:
-    frame = frame_at(single(at.x), single(at.y), single(at.z))
+@inline
+def _background(sky: Record, replay: Replay, at: Places, frame: Frame) -> Conditions:
+    """Generated or replayed."""
     source, lead = believed_places(sky, at)
-    # Locating the systems first, and adding them up last, lets the processor overlap independent work.
-    found = Found(scratch(1)[0], scratch(WIDTH), scratch(WIDTH), scratch(WIDTH))
-    located, last_row = locate(sky, systems, -1, at, frame, found)
-
-    # The background: generated, or replayed.
     clear = single(sky.clear_visibility)
     if not math.isnan(sky.night_visibility):
         clear = mix(sky.night_visibility, clear, daylight(frame, at.time + sky.start))
-    wind_east, wind_north = single(sky.wind.real), single(sky.wind.imag)
-    current_east, current_north = single(sky.current.real), single(sky.current.imag)
-    clarity = rain = single(0.0)
+    wind = single(sky.wind.real), single(sky.wind.imag)
+    current = single(sky.current.real), single(sky.current.imag)
+    clarity = single(0.0)
     if sky.variability > 0.0:
         clarity, gust_east, gust_north, surge = variation(sky.key, sky.start, source, _FINE_SHARE)
         clear *= exp(clarity * (sky.variability * _LOG_VISIBILITY_SD))
-        gustiness = sky.variability * (_WIND_SD + _WIND_SD_PER_SPEED * hypot(sky.wind.real, sky.wind.imag))
-        wind_east, wind_north = wind_east + gustiness * gust_east, wind_north + gustiness * gust_north
+        gustiness = sky.variability * (_WIND_SD + _WIND_SD_PER_SPEED * length(sky.wind))
+        wind = wind[0] + gustiness * gust_east, wind[1] + gustiness * gust_north
         if sky.current != 0j:
             surge = exp(surge * (sky.variability * _LOG_CURRENT_SD))
-            current_east, current_north = current_east * surge, current_north * surge
+            current = current[0] * surge, current[1] * surge
+
     missing = integer(0)
     if is_replayed(sky, VISIBILITY):
         extinction, missing = replayed(sky, replay, VISIBILITY, source, 1.0 / clear, missing)
         clear = 1.0 / extinction
-    if is_replayed(sky, WIND):
-        wind_east, wind_north, missing = replayed_vector(
-            sky, replay, WIND, source, wind_east, wind_north, missing
-        )
-    if is_replayed(sky, CURRENT):
-        current_east, current_north, missing = replayed_vector(
-            sky, replay, CURRENT, source, current_east, current_north, missing
-        )
+    wind, missing = replayed_vector(sky, replay, WIND, source, wind, missing)
+    current, missing = replayed_vector(sky, replay, CURRENT, source, current, missing)
     if sky.is_forecast:
         clear *= exp(lead * sky.haze_error)
-        wind_east, wind_north = (
-            wind_east + lead * sky.wind_error.real,
-            wind_north + lead * sky.wind_error.imag,
-        )
-    breeze = hypot(wind_east, wind_north)
-    waves, missing = replayed(sky, replay, WAVE_HEIGHT, source, DEVELOPED_SEA * breeze * breeze, missing)
-    rain, missing = replayed(sky, replay, RAIN, source, rain, missing)
+        wind = wind[0] + lead * sky.wind_error.real, wind[1] + lead * sky.wind_error.imag
+    developed = DEVELOPED_SEA * (wind[0] * wind[0] + wind[1] * wind[1])
+    wave_height, missing = replayed(sky, replay, WAVE_HEIGHT, source, developed, missing)
+    waves, missing = replayed_vector(sky, replay, WAVE_DIRECTION, source, wind, missing)
+    rain, missing = replayed(sky, replay, RAIN, source, single(0.0), missing)
+    return Conditions(clear, *wind, wave_height, *waves, *current, rain, clarity, missing)
 
-    # The systems on top of it.
-    per_clear, per_breeze = 1.0 / clear, 1.0 / maximum(breeze, 1e-6)
+
+@routine
+def conditions_at(sky: Record, systems: Table, replay: Replay, at: Places) -> Conditions:
+    """The background, with the storms and fog banks on top."""
+    frame = frame_at(single(at.x), single(at.y), single(at.z))
+    found = Found(scratch(1)[0], scratch(WIDTH), scratch(WIDTH), scratch(WIDTH))
+    located, last_row = locate(sky, systems, -1, at, frame, found)
+    base = _background(sky, replay, at, frame)
+
+    clear, rain, wave_energy = base.visibility, base.rain, base.wave_height * base.wave_height
+    per_clear, per_breeze = 1.0 / clear, 1.0 / maximum(hypot(base.wind_east, base.wind_north), 1e-6)
     added_extinction = storm_east = storm_north = single(0.0)
-    background_share, wave_energy = single(1.0), waves * waves
+    background_share = single(1.0)
     while located:
         for number in range(located):
             system = systems[int(found.rows[number])]
-            east, north = load(found.east[number]), load(found.north[number])
             grown, reach = strength(system, at.time), attenuation(load(found.lengths[number]))
             effect = grown * reach
-            dimmed = mix(clear, minimum(clear, system.core_visibility), effect)
-            added_extinction += 1.0 / dimmed - per_clear
+            added_extinction += 1.0 / mix(clear, minimum(clear, system.core_visibility), effect) - per_clear
             if system.is_fog:
                 continue
             rain += effect * effect * system.peak_rain
             # Wind and waves build faster than the visibility falls, and so give warning of it.
             built = grown * (2.0 - grown)
             blowing = built * reach
+            east, north = load(found.east[number]), load(found.north[number])
             pull = blowing * (system.peak_wind / maximum(hypot(east, north), _EYE * system.core_radius))
             storm_east += pull * (east * _INFLOW + north * (system.spin * _SWIRL))
             storm_north += pull * (north * _INFLOW - east * (system.spin * _SWIRL))
@@ -136,25 +133,9 @@ def conditions_at(sky: Record, systems: Table, replay: Replay, at: Places) -> Co
         located, last_row = locate(sky, systems, last_row, at, frame, found) if located == WIDTH else (0, 0)
 
     visibility = where(added_extinction > 0.0, minimum(1.0 / (per_clear + added_extinction), clear), clear)
-    wind_east, wind_north = (
-        wind_east * background_share + storm_east,
-        wind_north * background_share + storm_north,
-    )
-    wave_east, wave_north = wind_east, wind_north
-    if is_replayed(sky, WAVE_DIRECTION):
-        wave_east, wave_north, missing = replayed_vector(
-            sky, replay, WAVE_DIRECTION, source, wave_east, wave_north, missing
-        )
+    wind = base.wind_east * background_share + storm_east, base.wind_north * background_share + storm_north
+    waves = (base.wave_east, base.wave_north) if is_replayed(sky, WAVE_DIRECTION) else wind
+    current = base.current_east, base.current_north
     return Conditions(
-        visibility,
-        wind_east,
-        wind_north,
-        sqrt(wave_energy),
-        wave_east,
-        wave_north,
-        current_east,
-        current_north,
-        rain,
-        clarity,
-        missing,
+        visibility, *wind, sqrt(wave_energy), *waves, *current, rain, base.clarity, base.missing
     )

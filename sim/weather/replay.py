@@ -3,12 +3,14 @@
 from ..geodesy import Places
 from ..jit import Record, Table, inline, routine
 from ..lane_math import atan2_degrees, clip, hypot
-from ..lanes import Lanes, count, double, gather, greatest, integer, least, rint, single, where
+from ..lanes import Lanes, double, gather, greatest, integer, least, rint, single, where
 from .tables import Replay
 
 # Positions are rounded to float32 on the way, and must not fall off the edge because of it.
 _SLACK_DEGREES = 1e-4
 _SLACK_SECONDS = 1e-3
+
+Vector = tuple[Lanes, Lanes]
 
 
 @routine
@@ -55,9 +57,8 @@ def _interpolate(replay: Replay, quantity: int, unix_time: Lanes, at: Places) ->
     for corner in range(8):
         weight = (later if corner & 4 else 1.0 - later) * (upper if corner & 2 else 1.0 - upper)
         weight *= right if corner & 1 else 1.0 - right
-        index = (
-            cell + (((corner >> 2) * len(lats) + (corner >> 1 & 1)) * len(lons) + (corner & 1))
-        ) * grid.components
+        stride = ((corner >> 2) * len(lats) + (corner >> 1 & 1)) * len(lons) + (corner & 1)
+        index = (cell + stride) * grid.components
         first += _weighted(values, index, weight, shared)
         if grid.components == 2:
             second += _weighted(values, index + 1, weight, shared)
@@ -71,15 +72,13 @@ def _weighted(values: Table, index: Lanes, weight: Lanes, shared: bool) -> Lanes
 
 
 @routine
-def replayed_vector(
-    sky: Record, replay: Replay, quantity: int, at: Places, east: Lanes, north: Lanes, missing: Lanes
-) -> tuple[Lanes, Lanes, Lanes]:
-    """The data's vector in place of the generated one. Off the data, its bit is set in `missing`."""
+def _from_data(
+    sky: Record, replay: Replay, quantity: int, at: Places, generated: Vector, missing: Lanes
+) -> tuple[Vector, Lanes]:
     first, second, outside = _interpolate(replay, quantity, at.time + sky.start, at)
     hole = (first != first) | (second != second)
-    if count(hole):
-        first, second = where(hole, east, first), where(hole, north, second)
-    return first, second, missing | ((outside | integer(hole)) << quantity)
+    vector = where(hole, generated[0], first), where(hole, generated[1], second)
+    return vector, missing | ((outside | integer(hole)) << quantity)
 
 
 @inline
@@ -88,11 +87,19 @@ def is_replayed(sky: Record, quantity: int) -> bool:
 
 
 @inline
+def replayed_vector(
+    sky: Record, replay: Replay, quantity: int, at: Places, generated: Vector, missing: Lanes
+) -> tuple[Vector, Lanes]:
+    """From the data if it is replayed, and else as generated. Off the data, its bit is set in `missing`."""
+    if is_replayed(sky, quantity):
+        return _from_data(sky, replay, quantity, at, generated, missing)
+    return generated, missing
+
+
+@inline
 def replayed(
     sky: Record, replay: Replay, quantity: int, at: Places, generated: Lanes, missing: Lanes
 ) -> tuple[Lanes, Lanes]:
-    """A scalar from the data if it is replayed, and else as generated."""
-    if not is_replayed(sky, quantity):
-        return generated, missing
-    value, _, missing = replayed_vector(sky, replay, quantity, at, generated, generated, missing)
-    return value, missing
+    """The same for a scalar."""
+    vector, missing = replayed_vector(sky, replay, quantity, at, (generated, generated), missing)
+    return vector[0], missing

@@ -68,11 +68,9 @@ def travel(system: Record, time: Lanes) -> tuple[Lanes, Lanes, Lanes]:
 @inline
 def to_centre(system: Record, at: Places, frame: Frame) -> tuple[Lanes, Lanes, Lanes]:
     """East, north and distance in metres from each place to the system's centre."""
-    dx, dy, dz = (
-        single(system.centre[0] - at.x),
-        single(system.centre[1] - at.y),
-        single(system.centre[2] - at.z),
-    )
+    dx = single(system.centre[0] - at.x)
+    dy = single(system.centre[1] - at.y)
+    dz = single(system.centre[2] - at.z)
     if system.turn_rate != 0.0:
         moved_x, moved_y, moved_z = travel(system, at.time)
         dx, dy, dz = dx + moved_x, dy + moved_y, dz + moved_z

@@ -134,11 +134,9 @@ def when(variable: Variable, coordinates: list[Variable]) -> tuple[tuple[str, ..
     for coordinate in sorted(
         coordinates, key=lambda c: (c.name == "valid_time", c.ndim, c.name in c.dimensions)
     ):
-        name, standard, units = (
-            coordinate.name.lower(),
-            text(coordinate, "standard_name"),
-            text(coordinate, "units"),
-        )
+        name = coordinate.name.lower()
+        standard = text(coordinate, "standard_name")
+        units = text(coordinate, "units")
         if standard == "forecast_period" or (
             conversion(units, "duration") and re.search("step|lead|period", name)
         ):
