@@ -7,7 +7,7 @@ import numpy as np
 from ..scenarios.inspection import Inspection
 from ..sim.data.grids import GridSummary
 from ..sim.data.routes import Route
-from ..sim.earth import KNOT
+from ..sim.earth import KNOT, NAUTICAL_MILE
 
 
 def inspection_lines(inspection: Inspection) -> Iterator[str]:
@@ -43,7 +43,7 @@ def _grid_lines(grid: GridSummary) -> Iterator[str]:
 
 def _route_lines(route: Route) -> Iterator[str]:
     length, rhumb = route.length_m, int(route.rhumb.sum())
-    yield f"  {route.name}: {len(route.lat):,} waypoints, {length / 1852:,.1f} nmi ({length:,.0f} m)"
+    yield f"  {route.name}: {len(route.lat):,} waypoints, {length / NAUTICAL_MILE:,.1f} nmi ({length:,.0f} m)"
     yield f"    from {route.lat[0]:.5f}, {route.lon[0]:.5f} to {route.lat[-1]:.5f}, {route.lon[-1]:.5f}"
     yield f"    legs: {len(route.lat) - 1 - rhumb:,} great circle, {rhumb:,} rhumb line"
     if len(speeds := route.speed[~np.isnan(route.speed)] / KNOT):

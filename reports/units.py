@@ -5,9 +5,8 @@ from collections.abc import Callable
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
-from ..sim.earth import KNOT
+from ..sim.earth import KNOT, NAUTICAL_MILE
 
-NAUTICAL_MILE = 1852.0
 ABSENT = "-"
 
 

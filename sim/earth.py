@@ -10,9 +10,11 @@ from numpy.typing import ArrayLike, NDArray
 EQUATORIAL_RADIUS = 6_378_137.0
 FLATTENING = 1 / 298.257223563
 ECCENTRICITY_SQUARED = FLATTENING * (2 - FLATTENING)
+ECCENTRICITY = ECCENTRICITY_SQUARED**0.5
 MEAN_RADIUS = 6_371_008.8
 GRAVITY = 9.80665
-KNOT = 1852 / 3600
+NAUTICAL_MILE = 1852.0
+KNOT = NAUTICAL_MILE / 3600
 
 
 def to_normal(lat: ArrayLike, lon: ArrayLike) -> NDArray[np.float64]:
@@ -25,3 +27,9 @@ def to_lat_lon(normal: NDArray[np.floating]) -> tuple[NDArray[np.float64], NDArr
     """Latitude and longitude (−180 to 180) in degrees."""
     x, y, z = np.moveaxis(normal, -1, 0)
     return np.degrees(np.arctan2(z, np.hypot(x, y))), np.degrees(np.arctan2(y, x))
+
+
+def isometric_latitude(lat: ArrayLike) -> NDArray[np.float64]:
+    """Height on the Mercator chart, on which a rhumb line is straight, of a latitude in degrees."""
+    phi = np.radians(lat)
+    return np.arcsinh(np.tan(phi)) - ECCENTRICITY * np.arctanh(ECCENTRICITY * np.sin(phi))

@@ -142,6 +142,17 @@ def test_a_reset_world_is_a_fresh_one_and_the_others_do_not_notice(busy, steps):
     assert [finished(engine, row) for row in range(3)] == [finished(fresh, row) for row in range(3)]
 
 
+def test_a_reset_world_keeps_no_forecast_of_the_last_voyage():
+    compiled = open_scenario("storm-field", forecasters=["nwp", "persistence"])
+    reused, fresh = (Engine(compiled.setup, compiled.draw([seed]).worlds) for seed in (1, 2))
+    reused.run()
+    reused.reset(np.array([0]), compiled.draw([2]).worlds)
+    fresh.start()
+    for ours, theirs in zip(reused.feeds, fresh.feeds, strict=True):
+        got, expected = (feed.forecast(0).sample("visibility", 9000, 32.6, -76.3) for feed in (ours, theirs))
+        assert got.value == expected.value
+
+
 def test_a_plug_in_without_reset_carries_nothing_into_the_next_voyage(scenario_file):
     class Tiring(Agent):
         name, calls = "tiring", 0

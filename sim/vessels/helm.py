@@ -4,13 +4,14 @@ import math
 from typing import NamedTuple
 
 from ..clock import LONGEST_TICK
+from ..earth import ECCENTRICITY
 from ..geodesy import Frame, components, displace, length, offset_to, scaled, seen_from, unit
 from ..jit import Record, Table, inline, routine
 from ..land.distance import signed_distance
 from ..land.outline import Outline
 from ..lanes import LAST
 from .power import attainable_speed, stopping_distance
-from .tables import ECCENTRICITY, HOLD_HEADING, HOLD_ROUTE
+from .tables import HOLD_HEADING, HOLD_ROUTE
 
 # Metres off its leg, now or in so many seconds. On track, a ship needs only one helm order a tick.
 _ON_TRACK, _IN_A_TURN, _SOON = 3.0, 10.0, 10.0

@@ -4,14 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from ..earth import ECCENTRICITY_SQUARED, GRAVITY, MEAN_RADIUS, to_normal
+from ..earth import GRAVITY, MEAN_RADIUS, isometric_latitude, to_normal
 from ..records import FRAME, HORIZONTAL, SINGLES, VECTOR, fill, record
 
 AIR_DENSITY, WATER_DENSITY = 1.225, 1025.0
 WIND_DRAG_COEFFICIENT = 0.8
 PROPULSIVE_EFFICIENCY = 0.65
 BOW_SHARE = 0.22  # of the length, up to where the waterline reaches 95% of the beam
-ECCENTRICITY = ECCENTRICITY_SQUARED**0.5
 
 # `left_data` is the outcome of a ship that sails off the replayed weather.
 OUTCOMES = ("", "arrived", "grounded", "collided", "timeout", "cancelled", "on_station", "left_data")
@@ -158,8 +157,7 @@ def describe_route(waypoints: np.ndarray, lat: np.ndarray, lon: np.ndarray, rhum
     sine = np.linalg.norm(pole, axis=-1)
     angle = np.arctan2(sine, np.sum(start * end, axis=-1))
     pole /= np.maximum(sine, 1e-300)[..., None]
-    z = np.clip(position[..., 2], -1 + 1e-15, 1 - 1e-15)
-    isometric = np.arctanh(z) - ECCENTRICITY * np.arctanh(ECCENTRICITY * z)
+    isometric = isometric_latitude(lat)
     course = np.radians((np.diff(lon) + 180) % 360 - 180) + 1j * np.diff(isometric)
     course = np.where(np.broadcast_to(rhumb, lat.shape)[:, 1:], course / np.maximum(abs(course), 1e-300), 0)
     cos_turn = np.clip(np.sum(pole[:, :-1] * pole[:, 1:], axis=-1), -0.6, 1)

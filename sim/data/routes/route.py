@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ...earth import ECCENTRICITY_SQUARED, EQUATORIAL_RADIUS, KNOT
+from ...earth import ECCENTRICITY_SQUARED, EQUATORIAL_RADIUS, KNOT, isometric_latitude
 from ...errors import InputError
 from ..tables.positions import LIMITS, parse_angle, wrap_longitude
 
@@ -167,9 +167,9 @@ def _geodesic_lengths(lat: NDArray[np.float64], lon: NDArray[np.float64]) -> NDA
 
 def _rhumb_lengths(lat: NDArray[np.float64], lon: NDArray[np.float64]) -> NDArray[np.float64]:
     """A rhumb line is straight on the Mercator chart, whose scale is meridian arc over isometric latitude."""
-    phi, e = np.radians(lat), np.sqrt(ECCENTRICITY_SQUARED)
+    phi = np.radians(lat)
     northing = _geodesic_lengths(lat, np.zeros_like(lon))
-    rise = np.abs(np.diff(np.arcsinh(np.tan(phi)) - e * np.arctanh(e * np.sin(phi))))
+    rise = np.abs(np.diff(isometric_latitude(lat)))
     # Along a parallel that ratio is 0/0, and its limit is the parallel's radius.
     middle = (phi[1:] + phi[:-1]) / 2
     radius = EQUATORIAL_RADIUS * np.cos(middle) / np.sqrt(1 - ECCENTRICITY_SQUARED * np.sin(middle) ** 2)
