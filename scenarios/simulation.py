@@ -24,6 +24,7 @@ from .compiler.sensors import add_fault
 from .opening import Choices, open_scenario
 from .schema import Fault
 from .schema.base import problems_in
+from .source import dotted
 
 if TYPE_CHECKING:
     from .result import RunResult
@@ -198,8 +199,6 @@ class VesselHandle:
         try:
             parsed = Fault.model_validate({"at": f"{self._engine.env.now:f} s", "fault": fault, **typed})
         except ValidationError as error:
-            raise InputError(
-                " ".join(f"{'.'.join(map(str, key))}: {why}" for key, why in problems_in(error))
-            ) from None
+            raise InputError(" ".join(f"{dotted(key)}: {why}" for key, why in problems_in(error))) from None
         draws = Draws(worlds.clocks["seed"], {})
         self._engine.replace_faults(add_fault(worlds.faults, worlds.sites, index, parsed, ("fault",), draws))

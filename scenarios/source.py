@@ -1,6 +1,7 @@
 """A scenario as it was typed: its text, its overrides, and where each key came from."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -45,12 +46,20 @@ class Source:
         """An error that gives the file, the line and the key. `key` is as in the model, or as typed."""
         return self.errors([(key, message)])
 
+    @contextmanager
+    def locating(self, key: Key) -> Iterator[None]:
+        """Puts the file, the line and the key before any InputError that is raised within."""
+        try:
+            yield
+        except InputError as error:
+            raise self.error(key, str(error)) from None
+
     def errors(self, problems: Iterable[tuple[Key, str]]) -> InputError:
         """One error with a line for each problem, in the order of the file."""
         located = [(*self._locate(key), message) for key, message in problems]
         located.sort(key=lambda problem: problem[1] if isinstance(problem[1], int) else 0)
         lines = [
-            ": ".join(filter(None, (_where(self.path, place), _shorten(_dotted(key)), _shorten(message))))
+            ": ".join(filter(None, (_where(self.path, place), _shorten(dotted(key)), _shorten(message))))
             for key, place, message in located[:MAX_ERRORS_SHOWN]
         ]
         if hidden := len(located) - len(lines):
@@ -77,7 +86,7 @@ class Source:
             return self.original
         root, _ = _overridden(self.original, self.overrides)
         for key, value in edits.items():
-            _assign(root, [str(part) for part in key], value, Origin(_dotted(key)))
+            _assign(root, [str(part) for part in key], value, Origin(dotted(key)))
         return yaml_tree.serialize(root)
 
     def _locate(self, key: Key) -> tuple[Key, Place | None]:
@@ -169,7 +178,7 @@ def _child(parent: Node, parts: Sequence[str], origin: Origin) -> Node | None:
     if part in map(str, range(count := len(parent.value))):
         return parent.value[int(part)]
     entries = f"entries are numbered 0 to {count - 1}" if count else "list is empty: set the whole of it"
-    raise YamlError(origin.override, f"{_dotted(parts[:-1])} has no entry {part!r}. Its {entries}.")
+    raise YamlError(origin.override, f"{dotted(parts[:-1])} has no entry {part!r}. Its {entries}.")
 
 
 def _container(node: Node | None, parts: Sequence[str], wanted: str, origin: Origin) -> Node:
@@ -184,7 +193,7 @@ def _container(node: Node | None, parts: Sequence[str], wanted: str, origin: Ori
     elif isinstance(node, SequenceNode) and name == "route" and not numbered:
         long_form = "waypoints"
     elif isinstance(node, ScalarNode):
-        raise YamlError(origin.override, f"{_dotted(parts)} is a single value, with no {wanted!r} in it.")
+        raise YamlError(origin.override, f"{dotted(parts)} is a single value, with no {wanted!r} in it.")
     else:
         return node
     pairs = [(yaml_tree.to_node(long_form, origin), node)]
@@ -197,7 +206,7 @@ def _where(path: Path, place: Place | None) -> str:
     return f"{path}, line {place}" if isinstance(place, int) else f"{path}, override {place}"
 
 
-def _dotted(key: Sequence[str | int]) -> str:
+def dotted(key: Sequence[str | int]) -> str:
     return ".".join(map(str, key))
 
 

@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
 
+from ..sim.data.grids.axes import Box
 from ..sim.earth import MEAN_RADIUS
 from ..sim.errors import InputError
 from ..sim.variables import VARIABLES
 from ..sim.weather.model import Weather
 from .compiler import CompiledScenario
-from .compiler.replay import Box, box_around
+from .compiler.replay import box_around
 from .opening import Choices, open_scenario
 
 if TYPE_CHECKING:

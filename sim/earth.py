@@ -4,8 +4,14 @@ Inside, a position is its *normal*: the unit vector perpendicular to the ellipso
 axes. It has no seam at 180° and no singularity at the poles.
 """
 
+from functools import cache
+from typing import TYPE_CHECKING
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+
+if TYPE_CHECKING:
+    from pyproj import Geod
 
 EQUATORIAL_RADIUS = 6_378_137.0
 FLATTENING = 1 / 298.257223563
@@ -33,3 +39,11 @@ def isometric_latitude(lat: ArrayLike) -> NDArray[np.float64]:
     """Height on the Mercator chart, on which a rhumb line is straight, of a latitude in degrees."""
     phi = np.radians(lat)
     return np.arcsinh(np.tan(phi)) - ECCENTRICITY * np.arctanh(ECCENTRICITY * np.sin(phi))
+
+
+@cache
+def wgs84() -> "Geod":
+    """Exact geodesics. pyproj is imported only when they are needed."""
+    from pyproj import Geod
+
+    return Geod(ellps="WGS84")

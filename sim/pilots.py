@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .earth import to_lat_lon
+from .earth import to_lat_lon, wgs84
 from .errors import RunError
 from .forecasts.feeds import Feed
 from .forecasts.forecast import Outlook
@@ -69,16 +69,12 @@ class Pilot:
         return Inbox(self._worlds, ring, self._vessel, names, self._choice.example.history, SENSED)
 
     def view(self, world: int, readings: Readings) -> View:
-        import pyproj
-
         ship = self._worlds.ships[world, self._vessel]
         route = self._worlds.waypoints[world, ship["first_waypoint"] : ship["last_waypoint"] + 1]
         waypoint = int(ship["leg"] - ship["first_waypoint"])
         lat, lon = to_lat_lon(ship["position"])
         route_lat, route_lon = to_lat_lon(route["position"])
-        bearing, _, distance = pyproj.Geod(ellps="WGS84").inv(
-            lon, lat, route_lon[waypoint], route_lat[waypoint]
-        )
+        bearing, _, distance = wgs84().inv(lon, lat, route_lon[waypoint], route_lat[waypoint])
         return View(
             time=readings.time,
             lat=float(lat),

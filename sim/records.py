@@ -25,6 +25,11 @@ def fill(rows: np.ndarray, **values: Any) -> None:
         rows[name] = value
 
 
+def opaque(rows: np.ndarray) -> np.ndarray:
+    """A view of records as plain bytes, which NumPy copies at once and not field by field."""
+    return rows.view(f"V{rows.itemsize}")
+
+
 def toward(bearing: Any) -> Any:
     """The horizontal unit vector of a bearing in degrees."""
     angle = np.radians(bearing)

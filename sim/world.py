@@ -9,6 +9,7 @@ import numpy as np
 from .clock import ticks_per_step
 from .land import Area
 from .plugins import Agent, Choice, Forecaster
+from .records import opaque
 from .weather.tables import Replay
 
 
@@ -33,16 +34,11 @@ class Worlds(NamedTuple):
 
     def take(self, rows: np.ndarray) -> "Worlds":
         """Copies of some of the worlds."""
-        return Worlds(*(_whole_rows(table)[rows].view(table.dtype) for table in self))
+        return Worlds(*(opaque(table)[rows].view(table.dtype) for table in self))
 
     def put(self, rows: np.ndarray, others: "Worlds") -> None:
         for table, other in zip(self, others, strict=True):
-            _whole_rows(table)[rows] = _whole_rows(other)
-
-
-def _whole_rows(table: np.ndarray) -> np.ndarray:
-    """NumPy copies records field by field, and opaque bytes at once."""
-    return table.view(f"V{table.itemsize}")
+            opaque(table)[rows] = opaque(other)
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...sim.clock import CLOCK, INSTANT, ticks_per_step
+from ...sim.data.grids.axes import Box
 from ...sim.errors import InputError, suggest
 from ...sim.land import Area
 from ...sim.plugins import Choice
@@ -22,7 +23,7 @@ from ..schema import Scenario, Use
 from ..source import Key
 from .draws import MAX_DRAWS, Draws, is_drawn
 from .replay import KEY as REPLAY
-from .replay import Box, Replayed, box_around
+from .replay import Replayed, box_around
 from .requirements import RequirementPlan
 from .routes import RoutePlan, draw_patrols
 from .sensors import SensorPlan
@@ -220,16 +221,12 @@ class CompiledScenario:
         return VesselSetup(vessel.name, vessel.site_names, self._routes[index].names, agent, forecasters)
 
     def _choose(self, catalogue: Catalogue, use: Use, key: Key) -> Choice[Any]:
-        try:
+        with self.scenario.source.locating(key):
             return catalogue.choose(use)
-        except InputError as error:
-            raise self.scenario.source.error(key, str(error)) from None
 
     def _area(self, path: Path, key: Key) -> Area:
-        try:
+        with self.scenario.source.locating(key):
             return Area.from_geojson(path)
-        except InputError as error:
-            raise self.scenario.source.error(key, str(error)) from None
 
 
 def _checked(seeds: ArrayLike) -> np.ndarray:

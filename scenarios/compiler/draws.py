@@ -9,7 +9,7 @@ import numpy as np
 from ...sim.errors import InputError
 from ...sim.hashing import keys, uniforms
 from ..distributions import Distribution, Number
-from ..source import Key
+from ..source import Key, dotted
 
 MAX_DRAWS = 100
 
@@ -42,7 +42,7 @@ class Draws:
         """A fixed number as it is, or else a draw for each world, or for each of so many copies in each."""
         if not isinstance(number, Distribution):
             return number
-        name = _dotted(key)
+        name = dotted(key)
         drawn = self._hashed(name, copies, 0)
         if name in self.given:
             given = np.array(self.given[name], float)
@@ -57,7 +57,7 @@ class Draws:
     def again(self, number: Number, key: Key, where: np.ndarray, attempt: int) -> None:
         """Change some of the copies of an earlier draw, in place."""
         if isinstance(number, Distribution):
-            name = _dotted(key)
+            name = dotted(key)
             self.uniforms[name][where] = self._hashed(name, where.shape[1], attempt)[where]
             self.values[name][where] = number.quantile(self.uniforms[name][where])
 
@@ -77,10 +77,6 @@ class Draws:
     def object(self, rows: Any, key: Key, explain: Callable[[int], str], *, by_chance: bool) -> None:
         if np.any(rows):
             self.objections.append(Objection(np.broadcast_to(rows, self.size), key, explain, by_chance))
-
-
-def _dotted(key: Key) -> str:
-    return ".".join(map(str, key))
 
 
 def is_drawn(*numbers: Any) -> bool:

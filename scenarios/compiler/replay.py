@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ...sim.data.grids.axes import Box
 from ...sim.data.grids.layer import in_words
-from ...sim.errors import InputError
 from ...sim.weather.tables import GRID, QUANTITIES, Replay
 from ..schema import Scenario
 
@@ -26,8 +26,6 @@ _GAP_SPACINGS, _GAP_SECONDS = 4, 6 * 3600
 _EDGE = 1e-4  # degrees
 _LEAST_VISIBILITY = 1.0
 
-Box = tuple[float, float, float, float]
-
 
 class Replayed:
     def __init__(self, scenario: Scenario, start: float, end: float) -> None:
@@ -37,10 +35,8 @@ class Replayed:
         if scenario.weather.replay:
             from ...sim.data.grids import open_fields
 
-            try:
+            with scenario.source.locating(KEY):
                 self.fields = open_fields(scenario.weather.replay)
-            except InputError as error:
-                raise scenario.source.error(KEY, str(error)) from None
             self._leave_out_short_fields(start, end)
         if "visibility" in self.fields and scenario.weather.night_visibility is not None:
             message = (

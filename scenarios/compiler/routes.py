@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from ...sim.earth import to_lat_lon, to_normal
-from ...sim.errors import InputError
 from ...sim.land import Area, walled_off
 from ...sim.vessels.tables import WAYPOINT, describe_route
 from ..distributions import bounds
@@ -58,10 +57,8 @@ class RoutePlan:
         if route.file:
             from ...sim.data.routes import read_route
 
-            try:
+            with scenario.source.locating(self.key):
                 read = read_route(route.file, name=route.name, columns=route.columns)
-            except InputError as error:
-                raise scenario.source.error(self.key, str(error)) from None
             lat, lon, names, rhumb, speed = read.lat, read.lon, read.names, read.rhumb, read.speed
         else:
             lat, lon = np.array([(bounds(point.lat)[0], bounds(point.lon)[0]) for point in self._inline]).T

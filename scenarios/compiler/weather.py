@@ -8,7 +8,7 @@ from ...sim.records import fill, toward
 from ...sim.weather.tables import SKY, SYSTEM, describe_systems, order_systems
 from ..distributions import Number, bounds
 from ..schema import Fog, Storm, Weather
-from ..source import Key
+from ..source import Key, dotted
 from .draws import MAX_DRAWS, Draws, is_drawn
 
 _USUAL_DEW_POINT_SPREAD = 4.0
@@ -61,7 +61,7 @@ def _draw_systems(rows: np.ndarray, entry: Storm | Fog, key: Key, draw: Draws) -
     always = -np.inf if entry.lifetime is None else 0.0
     describe_systems(
         rows,
-        key=draw.keys(".".join(map(str, key)), copies),
+        key=draw.keys(dotted(key), copies),
         lat=value(entry.position.lat, "position", "lat"),
         lon=value(entry.position.lon, "position", "lon"),
         core_radius=core,

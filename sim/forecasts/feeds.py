@@ -9,6 +9,7 @@ import numpy as np
 from ..errors import RunError
 from ..jit import bind
 from ..plugins import BatchForecaster, Choice, Forecaster
+from ..records import opaque
 from ..schedule import Schedule
 from ..sensors.inbox import Inbox
 from ..variables import SENSED, VARIABLES
@@ -82,7 +83,7 @@ class NwpFeed(Feed):
 
 
 def _copy(rows: np.ndarray) -> np.ndarray:
-    return rows.view(np.uint8).copy().view(rows.dtype)
+    return opaque(rows).copy().view(rows.dtype)
 
 
 class SiteFeed(Feed):

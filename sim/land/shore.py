@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from ..earth import ECCENTRICITY_SQUARED, to_lat_lon
+from ..earth import ECCENTRICITY_SQUARED, to_lat_lon, wgs84
 from .outline import GRID, Floats, Outline, earth_centred, expand
 
 CLEARANCE = 50.0  # metres; a position printed to three or four decimals of a degree is good to about this
@@ -17,9 +17,7 @@ def nearest_water(
     outline: Outline, contains: Callable[[Floats, Floats], NDArray[np.bool]], lat: float, lon: float
 ) -> tuple[float, float, float]:
     """The distance to a clear spot off the nearest edge, and its latitude and longitude."""
-    from pyproj import Geod
-
-    geod = Geod(ellps="WGS84")
+    geod = wgs84()
     shore = _nearest_on_edge(outline, earth_centred(lat, lon))
     shore_lat, shore_lon = to_lat_lon(shore / (1, 1, 1 - ECCENTRICITY_SQUARED))
     reach, bearing = (grid.ravel() for grid in np.meshgrid(REACHES, BEARINGS))

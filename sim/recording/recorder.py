@@ -39,6 +39,11 @@ def _fix(fixes: Log, vessel: int, time: float, ship: Record, track: Record) -> N
     fix.distance = ship.distance - (value_at(track.distance, last) - value_at(track.distance, knot))
 
 
+@inline
+def _is_half_full(log: Log) -> bool:
+    return 2 * log.used[0] > len(log.rows)
+
+
 @kernel
 def _write_down(
     clocks: Table,
@@ -81,10 +86,7 @@ def _write_down(
                 for axis in range(3):
                     delivery.position[axis] = reading.position[axis]
             logged[index] = site.delivered
-    full = False
-    for used, room in ((fixes.used[0], len(fixes.rows)), (whereabouts.used[0], len(whereabouts.rows))):
-        full |= 2 * used > room
-    return full or 2 * deliveries.used[0] > len(deliveries.rows)
+    return _is_half_full(fixes) or _is_half_full(whereabouts) or _is_half_full(deliveries)
 
 
 class Tape:

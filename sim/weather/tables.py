@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..earth import ECCENTRICITY_SQUARED, EQUATORIAL_RADIUS, GRAVITY, to_normal
-from ..records import HORIZONTAL, VECTOR, fill, record
+from ..records import HORIZONTAL, VECTOR, fill, opaque, record
 
 # Significant wave height per squared wind speed.
 DEVELOPED_SEA = 0.21 / GRAVITY
@@ -156,8 +156,7 @@ def order_systems(skies: np.ndarray, systems: np.ndarray) -> np.ndarray:
     """Sort each world's systems by onset, steady ones first, so that a query visits only those alive."""
     steady = systems["end"] == np.inf
     order = np.argsort(np.where(steady, -np.inf, systems["onset"]), axis=1, kind="stable")
-    opaque = systems.view(f"V{SYSTEM.itemsize}")  # copied whole, not field by field
-    systems = np.take_along_axis(opaque, order, axis=1).view(SYSTEM)
+    systems = np.take_along_axis(opaque(systems), order, axis=1).view(SYSTEM)
     mortal_ends = np.where(systems["end"] == np.inf, -np.inf, systems["end"])
     fill(systems, ends_by=np.maximum.accumulate(mortal_ends, axis=1), starts_from=systems["onset"])
     present = systems["onset"] < np.inf

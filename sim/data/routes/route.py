@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ...earth import ECCENTRICITY_SQUARED, EQUATORIAL_RADIUS, KNOT, isometric_latitude
+from ...earth import ECCENTRICITY_SQUARED, EQUATORIAL_RADIUS, KNOT, isometric_latitude, wgs84
 from ...errors import InputError
 from ..tables.positions import LIMITS, parse_angle, wrap_longitude
 
@@ -160,9 +160,7 @@ def _degrees(value: Any, axis: str) -> float:
 
 
 def _geodesic_lengths(lat: NDArray[np.float64], lon: NDArray[np.float64]) -> NDArray[np.float64]:
-    from pyproj import Geod
-
-    return np.array(Geod(ellps="WGS84").line_lengths(lon.tolist(), lat.tolist()))
+    return np.array(wgs84().line_lengths(lon.tolist(), lat.tolist()))
 
 
 def _rhumb_lengths(lat: NDArray[np.float64], lon: NDArray[np.float64]) -> NDArray[np.float64]:
