@@ -1,20 +1,24 @@
 """The choices that every function taking a scenario accepts."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypedDict
 
+from ..sim.env.policy import as_agent
+from ..sim.plugins import Agent
 from .compiler import CompiledScenario
 from .loader import load_scenario
 from .registry import PluginSource, Registry
+
+AgentSource = str | Path | type[Agent] | Callable[[Any], Any]
 
 
 class Choices(TypedDict, total=False):
     """The keyword arguments of `open_scenario`."""
 
     seed: int | None
-    agent: str | None
+    agent: AgentSource | None
     forecasters: Sequence[str] | None
     overrides: Mapping[str, Any] | None
     plugins: Iterable[PluginSource]
@@ -24,7 +28,7 @@ def open_scenario(
     source: str | Path,
     *,
     seed: int | None = None,
-    agent: str | None = None,
+    agent: AgentSource | None = None,
     forecasters: Sequence[str] | None = None,
     overrides: Mapping[str, Any] | None = None,
     plugins: Iterable[PluginSource] = (),
@@ -33,14 +37,17 @@ def open_scenario(
 
     `agent` and `forecasters` replace the first vessel's, as `NAME` or `NAME:key=value,key=value`. `overrides`
     has dotted keys, as `--set` does. `plugins` are Python files, or subclasses of Agent and Forecaster.
+    `agent` may also be such a subclass, or a function from the environment's observation to its action.
     """
     changes = dict(overrides or {})
     if seed is not None:
         changes["seed"] = str(seed)
+    if callable(agent):
+        own = agent if isinstance(agent, type) else as_agent(agent)
+        agent, plugins = getattr(own, "name", own.__name__), [*plugins, own]
     if agent is not None:
-        changes["vessels.0.agent"] = json.dumps(
-            agent, ensure_ascii=False
-        )  # an override's text is read as YAML
+        # An override's text is read as YAML.
+        changes["vessels.0.agent"] = json.dumps(str(agent), ensure_ascii=False)
     if forecasters is not None:
         changes["vessels.0.forecasters"] = (
             [forecasters] if isinstance(forecasters, str) else list(forecasters)

@@ -7,9 +7,11 @@ import numpy as np
 import simpy
 from simpy.events import URGENT
 
-from .clock import INSTANT, ticks_per_step
+from .clock import ticks_per_step
+from .env.policy import Policy
+from .env.policy_pilot import PolicyPilot
 from .events import EVENT
-from .forecasts.feeds import feed_for
+from .forecasts.feeds import Feed, feed_for
 from .jit import bind
 from .land import stack_outlines
 from .lanes import WIDTH
@@ -28,6 +30,9 @@ from .weather.sampling import extras_for, new_block
 from .world import Setup, Worlds
 
 Call = Callable[[], Any]
+
+# SimPy's time grows without end in an environment, so this is a share of a tick and not a number of seconds.
+_TICK_ROUNDING = 1e-6
 
 
 class _Alarm(simpy.Event):
@@ -57,8 +62,10 @@ class Engine:
             if choice.example.gives
         ]
         self.pilots = [
-            Pilot(setup, worlds, vessel, [feed for feed in self.feeds if feed.vessel == vessel])
-            for vessel in range(len(setup.vessels))
+            (PolicyPilot if isinstance(own.agent.example, Policy) else Pilot)(
+                setup, worlds, vessel, self.feeds_of(vessel)
+            )
+            for vessel, own in enumerate(setup.vessels)
         ]
         self.observers: list[Call] = []  # called after each tick
         self._tick, self._ticks_per_step = setup.tick, ticks_per_step(setup.step)
@@ -66,11 +73,13 @@ class Engine:
         self._started = False
         self._wire(0.0)
 
+    def feeds_of(self, vessel: int) -> list[Feed]:
+        return [feed for feed in self.feeds if feed.vessel == vessel]
+
     def start(self) -> None:
         """Bring every world to time zero. `step` does so if need be."""
         if not self._started:
-            self._started = True
-            self._spin_up(np.arange(self.worlds.size))
+            self.spin_up(np.arange(self.worlds.size))
 
     def step(self) -> None:
         """Advance every world that is not over by one step."""
@@ -90,7 +99,7 @@ class Engine:
         """Replace some worlds and bring them to time zero, while the others wait."""
         self.start()
         self.worlds.put(rows, fresh)
-        self._spin_up(rows)
+        self.spin_up(rows)
 
     def catch_up(self) -> None:
         """Move the ships to SimPy's present time, within a tick, so that an order takes effect then."""
@@ -105,7 +114,9 @@ class Engine:
         self.worlds = self.worlds._replace(faults=faults)
         self._phases[:] = self._bind_phases()
 
-    def _spin_up(self, rows: np.ndarray) -> None:
+    def spin_up(self, rows: np.ndarray) -> None:
+        """Bring the fresh worlds in some rows to time zero. The others must be running, or over."""
+        self._started = True
         for plugin in (*self.feeds, *self.pilots):
             plugin.reset(rows)
         paused = self.worlds.clocks["paused"]
@@ -127,7 +138,7 @@ class Engine:
                 call()
 
     def _ticks_done(self) -> int:
-        return int((self.env.now + INSTANT) / self._tick)
+        return int(self.env.now / self._tick + _TICK_ROUNDING)
 
     def _wire(self, now: float) -> None:
         self._phases = self._bind_phases()
@@ -152,8 +163,9 @@ class Engine:
         weather = w.clocks, w.skies, w.systems, setup.replay
         signals = np.zeros((FIRST_ZONE + len(setup.zones), WIDTH), np.float32)
         pilots = [pilot for pilot in self.pilots if not pilot.silent]
+        shown_everything = len(events.rows) or any(not isinstance(one, PolicyPilot) for one in pilots)
         needed = [name for feed in self.feeds for name in feed.reads]
-        extras = extras_for(SENSED if len(events.rows) or pilots else needed)
+        extras = extras_for(SENSED if shown_everything else needed)
         sailing = w.clocks, w.ships, tracks, w.waypoints, w.limits, zones, land, events
         move, self._sail_again = [bind(sail, True, *sailing)], bind(sail, False, *sailing)
         if len(setup.vessels) > 1:

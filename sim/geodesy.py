@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from .earth import ECCENTRICITY_SQUARED, EQUATORIAL_RADIUS
 from .jit import Table, inline
-from .lanes import Lanes, maximum, sqrt
+from .lanes import WIDTH, Lanes, gather, lane_numbers, maximum, minimum, sqrt
 
 
 class Places(NamedTuple):
@@ -32,6 +32,14 @@ class Frame(NamedTuple):
     north_radius: Lanes
     east_curvature: Lanes
     north_curvature: Lanes
+
+
+@inline
+def places_from(points: Table, first: int) -> Places:
+    """Sixteen columns of a table with the rows time, x, y and z. Past its end, the last one repeats."""
+    index = minimum(lane_numbers(), min(points.shape[1] - 1 - first, WIDTH))
+    time, x = gather(points[0, first:], index), gather(points[1, first:], index)
+    return Places(time, x, gather(points[2, first:], index), gather(points[3, first:], index))
 
 
 @inline

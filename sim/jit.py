@@ -76,9 +76,12 @@ def kernel(function: Function) -> Function:
         settings.CACHE_DIR = users_folder
 
 
-def bind(function: Any, *arguments: Any) -> Callable[[], Any]:
-    """A kernel with its arguments fixed. Calling it skips Numba's type dispatch, which takes microseconds."""
-    return partial(function.compile(tuple(numba.typeof(argument) for argument in arguments)), *arguments)
+def bind(function: Any, *arguments: Any, later: tuple[Any, ...] = ()) -> Callable[..., Any]:
+    """A kernel with its arguments fixed. Calling it skips Numba's type dispatch, which takes microseconds.
+
+    `later` are examples of the arguments that each call adds, whose types are not checked again.
+    """
+    return partial(function.compile(tuple(map(numba.typeof, (*arguments, *later)))), *arguments)
 
 
 class _CompileNotice(event.Listener):

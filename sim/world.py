@@ -58,6 +58,18 @@ class RequirementSetup:
     unit: str  # of its margin
 
 
+class RewardWeights(NamedTuple):
+    """As the scenario's `reward` describes them."""
+
+    progress: float
+    time: float
+    fuel: float
+    violation: float
+    breach: float
+    arrival: float
+    wreck: float
+
+
 @dataclass(frozen=True)
 class Setup:
     step: float
@@ -68,7 +80,11 @@ class Setup:
     replay: Replay
     vessels: tuple[VesselSetup, ...]
     requirements: tuple[RequirementSetup, ...]  # one for each check
+    reward: RewardWeights
 
     @property
     def tick(self) -> float:
         return self.step / ticks_per_step(self.step)
+
+    def __deepcopy__(self, memo: object) -> "Setup":
+        return self  # nothing changes it, and its data can be large

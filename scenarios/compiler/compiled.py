@@ -15,8 +15,8 @@ from ...sim.errors import InputError, suggest
 from ...sim.land import Area
 from ...sim.plugins import Choice
 from ...sim.records import fill
-from ...sim.vessels.tables import SHIP, WAYPOINT
-from ...sim.world import Setup, VesselSetup, Worlds
+from ...sim.vessels.tables import FIXED, SHIP, WAYPOINT
+from ...sim.world import RewardWeights, Setup, VesselSetup, Worlds
 from ..distributions import bounds
 from ..registry import Catalogue, Registry
 from ..schema import Scenario, Use
@@ -89,6 +89,7 @@ class CompiledScenario:
             replay=self.replayed.pack(*self._window, self.region(_LEAST_MARGIN, _MARGIN_SHARE)),
             vessels=self._vessels,
             requirements=self._requirements.setups,
+            reward=RewardWeights(**dict(self.scenario.reward)),
         )
 
     def draw(
@@ -145,6 +146,9 @@ class CompiledScenario:
         self._check_times(skies["start"] - self._spin_up, skies["start"] + duration, draw)
 
         ships, waypoints, first_patrol = self._draw_fleet(draw, sailing)
+        ships["passage_time"] = np.where(
+            ships["status"] == FIXED, clocks["duration"][:, None], ships["passage_time"]
+        )
         ships["sites"] = self._sensors.ranges
         sites, instruments, faults = self._sensors.draw(self._spin_up, first_patrol, draw)
         checks, comparisons, limits = self._requirements.draw(ships, duration, draw)

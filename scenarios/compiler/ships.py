@@ -41,6 +41,7 @@ def draw_ship(
     radius = draw(vessel.arrival_radius, (*key, "arrival_radius"))
     # A round trip that could be cut short would arrive where it starts.
     round_trip = _apart(route["position"][:, 0], route["position"][:, -1]) <= 2 * radius
+    passage_time = np.sum(-np.diff(route["remaining"]) / route["speed"][:, 1:], axis=1)
     waits = vessel.depart is not None and not plan.is_station
     fill(
         ships,
@@ -57,6 +58,7 @@ def draw_ship(
         first_waypoint=first,
         last_waypoint=first + route.shape[1] - 1,
         arrival_radius=radius,
+        passage_time=passage_time,
         strict=vessel.route.strict | round_trip,
         longest_wait=draw(vessel.depart.wait, (*key, "depart", "wait")) if vessel.depart else 0.0,
     )

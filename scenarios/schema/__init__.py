@@ -1,7 +1,7 @@
 """The model of a scenario: frozen, in SI, with one form for each shorthand."""
 
 from .plugins import Use
-from .scenario import Requirement, Scenario, Zone
+from .scenario import Requirement, Reward, Scenario, Zone
 from .sensors import Drones, Fault, Instrument, Sensors, Spread, Station, Sticking
 from .values import Position, Waypoint
 from .vessels import Departure, Route, ShipType, Vessel
@@ -17,6 +17,7 @@ __all__ = [
     "Motion",
     "Position",
     "Requirement",
+    "Reward",
     "Route",
     "Scenario",
     "Sensors",

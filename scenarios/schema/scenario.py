@@ -59,6 +59,21 @@ class Requirement(Model):
             yield (key,), f"This goes only with {other}."
 
 
+Weight = Annotated[float, Quantity("1", "0", "1e6", fixed=True)]
+
+
+class Reward(Model):
+    """The weights of the environment's reward. A passage is the route at its ordered speed, in a calm."""
+
+    progress: Weight = setting("Earned over the length of the route.", 10)
+    time: Weight = setting("Charged over the time of a passage.", 10)
+    fuel: Weight = setting("Charged over the fuel of a passage.", 1)
+    violation: Weight = setting("Charged over the time of a passage spent breaking a requirement.", 20)
+    breach: Weight = setting("Charged when a requirement begins to be broken, or its deadline is missed.", 3)
+    arrival: Weight = setting("Earned on arrival.", 5)
+    wreck: Weight = setting("Charged for grounding, collision or leaving the replayed data.", 20)
+
+
 class Scenario(Model):
     """An Offing scenario: the weather, the vessels in it, and what is required of them."""
 
@@ -85,6 +100,7 @@ class Scenario(Model):
     weather: Weather = setting("Omitted: clear and calm.", {})
     vessels: Annotated[list[Vessel], Listed(MAX_VESSELS, 1)] = setting("The ships.")
     requirements: dict[Annotated[str, Name()], Requirement] = setting("What must hold, by name.", {})
+    reward: Reward = setting("The weights of the environment's reward.", {})
 
     _source: Source = PrivateAttr()
 

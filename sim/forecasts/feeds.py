@@ -43,7 +43,20 @@ class Feed:
         raise NotImplementedError
 
 
-class OracleFeed(Feed):
+class FieldFeed(Feed):
+    """Its forecasts are whole skies with their systems."""
+
+    horizon = math.inf
+
+    def fields(self) -> tuple[np.ndarray, np.ndarray]:
+        """The live SKY rows by world and member, and their tables of systems."""
+        raise NotImplementedError
+
+
+class OracleFeed(FieldFeed):
+    def fields(self) -> tuple[np.ndarray, np.ndarray]:
+        return self._worlds.skies[:, None], self._worlds.systems[:, None]
+
     def reset(self, rows: np.ndarray) -> None:
         self.issued[rows] = self._worlds.clocks["now"][rows]
 
@@ -54,16 +67,20 @@ class OracleFeed(Feed):
         truth = self._worlds.take(np.array([world]))
         truth.skies["is_forecast"] = True  # with no errors: off the data it is extended, not NaN
         weather = Weather(truth.skies, truth.systems[0], self._setup.replay)
-        return FieldForecast(self.issued[world], self.choice.example.gives, (), [weather], math.inf)
+        return FieldForecast(self.issued[world], self.choice.example.gives, (), [weather], self.horizon)
 
 
-class NwpFeed(Feed):
+class NwpFeed(FieldFeed):
     def __init__(self, choice: Choice[Any], setup: Setup, worlds: Worlds, vessel: int) -> None:
         super().__init__(choice, setup, worlds, vessel)
         options: Nwp = choice.example
         self.settings = np.array([(options.error, options.cycle, options.latency, options.horizon)], SETTINGS)
         self.runs = np.zeros((worlds.size, options.members), SKY)
         self.tables = np.zeros((*self.runs.shape, 2 * worlds.systems.shape[1]), SYSTEM)
+        self.horizon = options.horizon
+
+    def fields(self) -> tuple[np.ndarray, np.ndarray]:
+        return self.runs, self.tables
 
     def phase(self, ring: np.ndarray) -> Callable[[], Any]:
         worlds = self._worlds
@@ -77,9 +94,7 @@ class NwpFeed(Feed):
             Weather(_copy(run), _copy(table[: run["system_count"][0]]), self._setup.replay)
             for run, table in zip(self.runs[world, :, None], self.tables[world], strict=True)
         ]
-        return FieldForecast(
-            self.issued[world], self.choice.example.gives, (), members, self.settings["horizon"][0]
-        )
+        return FieldForecast(self.issued[world], self.choice.example.gives, (), members, self.horizon)
 
 
 def _copy(rows: np.ndarray) -> np.ndarray:

@@ -3,7 +3,6 @@
 One rule extends a forecast beyond where it is valid: take its nearest place and lead, and flag the sample.
 """
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -11,15 +10,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..earth import MEAN_RADIUS, to_normal
+from ..earth import to_normal
 from ..errors import InputError, suggest
-from ..jit import Table, inline, kernel
 from ..records import bearing_of, toward
 from ..variables import VARIABLES
 from ..weather.model import Weather
-
-# A forecast for a site is valid within this many metres of it.
-SITE_REACH = 2000.0
+from .sites import sample_sites
 
 
 class Sample(NamedTuple):
@@ -36,8 +32,13 @@ def median(variable: str, members: NDArray[np.float32], quantiles: Sequence[floa
         return bearing_of(toward(members).mean(axis=-1))
     if not len(quantiles):
         return np.median(members, axis=-1)
-    weights = [np.interp(0.5, quantiles, one) for one in np.eye(len(quantiles))]
-    return members @ np.array(weights, np.float32)
+    return members @ median_weights(quantiles)
+
+
+def median_weights(quantiles: Sequence[float]) -> NDArray[np.float32]:
+    """The weight of each quantile in the median. With none, a forecast has one value."""
+    levels = quantiles if len(quantiles) else [0.5]
+    return np.array([np.interp(0.5, levels, one) for one in np.eye(len(levels))], np.float32)
 
 
 @dataclass(frozen=True)
@@ -85,51 +86,12 @@ class SiteForecast(Forecast):
 
     def _members(self, variable: str, time: np.ndarray, normal: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         values = self.values[list(self.gives).index(variable)]
-        points = np.stack(np.broadcast_arrays(time - self.issued, *np.moveaxis(normal, -1, 0)), axis=-1)
-        members = np.empty((*points.shape[:-1], values.shape[-1]), np.float32)
-        extended = np.empty(points.shape[:-1], bool)
-        flat = points.reshape(-1, 4), members.reshape(-1, values.shape[-1]), extended.reshape(-1)
-        _sample_sites(self.positions, self.leads, values, VARIABLES[variable].is_bearing, *flat)
+        points = np.stack(np.broadcast_arrays(time - self.issued, *np.moveaxis(normal, -1, 0)))
+        members = np.empty((*points.shape[1:], values.shape[-1]), np.float32)
+        extended = np.empty(points.shape[1:], bool)
+        flat = points.reshape(4, -1), members.reshape(-1, values.shape[-1]), extended.reshape(-1)
+        sample_sites(self.positions, self.leads, values, VARIABLES[variable].is_bearing, *flat)
         return members, extended
-
-
-@inline
-def nearest_site(positions: Table, values: Table, x: float, y: float, z: float) -> tuple[int, float]:
-    """The nearest site that has a forecast (or else site 0), and its distance."""
-    nearest, least = 0, math.inf
-    for site in range(len(positions)):
-        chord2 = (positions[site, 0] - x) ** 2 + (positions[site, 1] - y) ** 2 + (positions[site, 2] - z) ** 2
-        if chord2 < least and not math.isnan(values[site, 0, 0]):
-            nearest, least = site, chord2
-    return nearest, MEAN_RADIUS * math.sqrt(least)
-
-
-@kernel
-def _sample_sites(
-    positions: Table,
-    leads: Table,
-    values: Table,
-    is_bearing: bool,
-    points: Table,
-    members: Table,
-    extended: Table,
-) -> None:
-    for point in range(len(points)):
-        lead = points[point, 0]
-        site, distance = nearest_site(positions, values, points[point, 1], points[point, 2], points[point, 3])
-        extended[point] = distance > SITE_REACH or not 0.0 <= lead <= leads[len(leads) - 1]
-        later = 0
-        while later < len(leads) - 1 and leads[later] < lead:
-            later += 1
-        earlier = max(later - 1, 0)
-        share = min((lead - leads[earlier]) / (leads[later] - leads[earlier]), 1.0) if later else 0.0
-        for member in range(values.shape[2]):
-            value = values[site, earlier, member]
-            change = values[site, later, member] - value
-            if is_bearing:
-                members[point, member] = (value + share * ((change + 180.0) % 360.0 - 180.0)) % 360.0
-            else:
-                members[point, member] = value + share * change
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from ..lanes import (
     count,
     greatest,
     lane,
+    lane_numbers,
     least,
     load,
     maximum,
@@ -65,14 +66,16 @@ def _between(before: float, after: float, share: float) -> float:
 def _mark(check: Record, violating: bool, time: float, events: Log, vessel: int, subject: int) -> None:
     if violating != check.violating:
         check.violating = violating
+        check.breaches += violating
         note(events, time, vessel, VIOLATION_BEGAN if violating else VIOLATION_ENDED, subject)
 
 
 @routine
 def _judge_intervals(
     check: Record, times: Lanes, margin: Lanes, trigger: Lanes, events: Log, vessel: int, subject: int
-) -> None:
+) -> Lanes:
     """Follow an `always` between its samples, where `when` and `grace` begin and end at their own times."""
+    violated = single(0.0)
     for number in range(LAST):
         start, span = lane(times, number), lane(times, number + 1) - lane(times, number)
         held, holds = lane(trigger, number), lane(trigger, number + 1)
@@ -91,11 +94,14 @@ def _judge_intervals(
             check.margin = min(opening, closing)
             check.margin_at = start + span * (first if opening <= closing else last)
         turn = mix(first, last, _zero_at(opening, closing)) if (opening < 0.0) != (closing < 0.0) else last
-        check.violated_for += span * ((turn - first) * (opening < 0.0) + (last - turn) * (closing < 0.0))
+        seconds = span * ((turn - first) * (opening < 0.0) + (last - turn) * (closing < 0.0))
+        check.violated_for += seconds
+        violated = where(lane_numbers() == number, seconds, violated)
         _mark(check, opening < 0.0, start + span * first, events, vessel, subject)
         _mark(check, closing < 0.0, start + span * turn, events, vessel, subject)
         if holds < 0.0:
             _mark(check, False, start + span * last, events, vessel, subject)
+    return violated
 
 
 @routine
@@ -126,8 +132,11 @@ def next_cut(check: Record, comparisons: Table, signals: Table, times: Lanes) ->
 @inline
 def judge(
     check: Record, comparisons: Table, signals: Table, times: Lanes, events: Log, vessel: int, subject: int
-) -> None:
-    """Take in 16 samples of the track, of which the first repeats the last of the call before."""
+) -> Lanes:
+    """Take in 16 samples of the track, of which the first repeats the last of the call before.
+
+    Returns the seconds of violation after each sample.
+    """
     margin = margin_of(comparisons, check.condition, signals)
     conditional = check.when[1] > check.when[0]
     if not check.always:
@@ -135,7 +144,8 @@ def judge(
             _judge_eventually(check, times, margin)
     elif conditional or check.violating or check.grace > 0.0 or count(margin < 0.0):
         trigger = margin_of(comparisons, check.when, signals) if conditional else single(0.0)
-        _judge_intervals(check, times, margin, trigger, events, vessel, subject)
+        return _judge_intervals(check, times, margin, trigger, events, vessel, subject)
     elif count(margin < check.margin):
         check.margin = least(margin)
         check.margin_at = _first(margin == check.margin, times)
+    return single(0.0)

@@ -28,4 +28,5 @@ CHECK = record(
     met_at="f8",
     violating="?",
     violated_for="f8",
+    breaches="i4",  # how often a violation began
 )

@@ -6,7 +6,7 @@ from .. import signals as signal
 from ..geodesy import Places, components, displace, earth_centred, frame_at, keep_frame, scaled, unit
 from ..jit import Record, Table, inline, kernel, routine
 from ..land.outline import Outline
-from ..lane_math import hypot
+from ..lane_math import hypot, running_sum
 from ..lanes import (
     LAST,
     Lanes,
@@ -161,9 +161,12 @@ def watch(
                     ship.fuel += burnt
                     ship.min_visibility = min(ship.min_visibility, least(weather.visibility))
                     ship.max_wind = max(ship.max_wind, greatest(load(signals[signal.WIND])))
+                    violated = single(0.0)
                     for index in range(ship.checks[0], ship.checks[1]):
                         check = checks[world, index]
-                        judge(check, comparisons[world], signals, at.time, events, vessel, index)
+                        own = judge(check, comparisons[world], signals, at.time, events, vessel, index)
+                        violated = maximum(violated, own)
+                    ship.violated_for += lane(running_sum(violated), LAST)
                 if end >= track.until:
                     _feel(ship, weather, 0.5 if clock.now > 0.0 else 0.0)
                     break

@@ -15,11 +15,15 @@ _STRIDE = 0.1
 
 
 @inline
+def is_traffic(ship: Record) -> bool:
+    """One in its berth is not, and a wreck stays."""
+    return ship.status != WAITING and ship.outcome in (PENDING, GROUNDED, COLLIDED)
+
+
+@inline
 def afloat_until(ship: Record, track: Record) -> float:
-    """Until when in this tick a vessel is traffic. One in its berth is not, and a wreck stays."""
-    if ship.status == WAITING or (
-        ship.outcome not in (PENDING, GROUNDED, COLLIDED) and ship.ended_at <= track.start
-    ):
+    """Until when in this tick a vessel is traffic."""
+    if not is_traffic(ship) and (ship.status == WAITING or ship.ended_at <= track.start):
         return -math.inf
     return track.until if track.outcome == ARRIVED else track.end
 

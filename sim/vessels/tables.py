@@ -34,6 +34,7 @@ SHIP = record(
     ended_at="f8",
     land_clearance="f8",  # it can sail at least this far without meeting land
     zone_clearance="f8",  # or a speed limit
+    land_in_sight_from="f8",  # the observation need not look for land until `distance` reaches this
     # The true weather at the ship.
     wind=HORIZONTAL,
     current=HORIZONTAL,
@@ -48,6 +49,7 @@ SHIP = record(
     ordered_direction=HORIZONTAL,
     ordered_speed="f8",  # NaN: the route's
     # Extremes so far.
+    violated_for="f8",  # seconds in which it broke at least one requirement
     min_visibility="f8",
     max_wind="f8",
     closest_approach="f8",
@@ -58,6 +60,7 @@ SHIP = record(
     first_waypoint="i4",
     last_waypoint="i4",
     arrival_radius="f8",
+    passage_time="f8",  # of the whole route at its ordered speeds; for a station, the duration
     strict="?",
     longest_wait="f8",
     departure=("i4", 2),  # the range of comparisons that says when to go

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from ..geodesy import Places
+from ..geodesy import Places, places_from
 from ..jit import Record, Table, inline, kernel
 from ..lane_math import atan2_degrees, hypot, wrap_degrees
-from ..lanes import WIDTH, Lanes, count, gather, integer, lane_numbers, load, minimum, store, where
+from ..lanes import WIDTH, Lanes, count, integer, load, store, where
 from ..variables import INDEX, VARIABLES
 from . import tables
 from .air import Air, air_at
@@ -104,9 +104,7 @@ def tabulate_points(
     """The weather at `points` (rows time, x, y, z). The last row of `out` flags missing data."""
     total = points.shape[1]
     for first in range(0, total, WIDTH):
-        index = minimum(lane_numbers(), total - 1 - first if total - first < WIDTH else WIDTH)
-        time, x = gather(points[0, first:], index), gather(points[1, first:], index)
-        at = Places(time, x, gather(points[2, first:], index), gather(points[3, first:], index))
+        at = places_from(points, first)
         weather = conditions_at(skies[0], systems, replay, at)
         missing = tabulate(skies[0], systems, replay, at, weather, extras, block)
         store(block[len(out) - 1], where(missing != 0, 1.0, 0.0))

@@ -1,0 +1,138 @@
+"""Gymnasium's entry points for `offing/Route-v0`: from its keyword arguments to compiled scenarios."""
+
+import math
+import threading
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from numbers import Real
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..sim.env.single import RouteEnv
+from ..sim.env.vector import RouteVectorEnv
+from ..sim.errors import InputError
+from ..sim.world import Setup, Worlds
+from .compiler import CompiledScenario
+from .opening import open_scenario
+from .registry import PluginSource
+
+MAX_SCENARIOS = 1000
+
+_FORMS = "a name or a file, (scenario, weight), or {'scenario': …, 'weight': …, 'overrides': {…}}"
+
+# Drawing may test points against a prepared polygon, which shapely does not allow two threads to do.
+_DRAWING = threading.Lock()
+
+
+class Entry(NamedTuple):
+    scenario: str | Path
+    weight: float = 1.0
+    overrides: Mapping[str, Any] = {}
+
+
+@dataclass(frozen=True)
+class ScenarioSource:
+    compiled: CompiledScenario
+    weight: float
+
+    @property
+    def setup(self) -> Setup:
+        return self.compiled.setup
+
+    def worlds(self, seeds: np.ndarray) -> Worlds:
+        with _DRAWING:
+            return self.compiled.draw(seeds).worlds
+
+    def __deepcopy__(self, memo: object) -> "ScenarioSource":
+        return self
+
+
+@dataclass(frozen=True)
+class Curriculum:
+    """What an environment's episodes are drawn from."""
+
+    entries: tuple[Entry, ...]
+    forecasters: Sequence[str] | None
+    overrides: Mapping[str, Any]
+    plugins: tuple[PluginSource, ...]
+
+    def changed(self, overrides: Mapping[str, Any] | None, scenario: Any) -> "Curriculum":
+        kept = {key: value for key, value in self.overrides.items() if key not in (overrides or {})}
+        entries = self.entries if scenario is None else read_entries(scenario)
+        return Curriculum(entries, self.forecasters, kept | dict(overrides or {}), self.plugins)
+
+    def sources(self) -> list[ScenarioSource]:
+        # The forecaster comes first, so that an override can change it or its options.
+        first = {} if self.forecasters is None else {"vessels.0.forecasters": list(self.forecasters)}
+        return [
+            ScenarioSource(
+                open_scenario(
+                    entry.scenario,
+                    agent="follow-route",  # it gives no orders, and so leaves the helm to the learner
+                    overrides={**first, **entry.overrides, **self.overrides},
+                    plugins=self.plugins,
+                ),
+                entry.weight,
+            )
+            for entry in self.entries
+        ]
+
+
+def read_entries(scenario: Any) -> tuple[Entry, ...]:
+    """One scenario, a list of them with or without weights, or a mapping from each to its weight."""
+    if isinstance(scenario, Mapping) and "scenario" not in scenario:
+        scenario = list(scenario.items())
+    listed = scenario if isinstance(scenario, list | tuple) else [scenario]
+    if not 1 <= len(listed) <= MAX_SCENARIOS:
+        raise InputError(f"Expected 1 to {MAX_SCENARIOS:,} scenarios, not {len(listed):,}.")
+    entries = tuple(map(_read_entry, listed))
+    if not any(entry.weight for entry in entries):
+        raise InputError("At least one scenario needs a weight above 0.")
+    return entries
+
+
+def _read_entry(item: Any) -> Entry:
+    try:
+        entry = (
+            Entry(**item)
+            if isinstance(item, Mapping)
+            else Entry(*item)
+            if isinstance(item, list | tuple)
+            else Entry(item)
+        )
+    except TypeError:
+        entry = None
+    if entry is None or not (isinstance(entry.scenario, str | Path) and isinstance(entry.overrides, Mapping)):
+        raise InputError(f"Cannot read the scenario {item!r}. Expected {_FORMS}.")
+    if not (isinstance(entry.weight, Real) and 0 <= entry.weight < math.inf):
+        raise InputError(
+            f"The weight of {entry.scenario} must be a number of at least 0, not {entry.weight!r}."
+        )
+    return entry
+
+
+def _curriculum(
+    scenario: Any = "storm-field",
+    forecaster: str | Sequence[str] | None = None,
+    overrides: Mapping[str, Any] | None = None,
+    plugins: Iterable[PluginSource] = (),
+    **options: Any,
+) -> tuple[Curriculum, dict[str, Any]]:
+    forecasters = [forecaster] if isinstance(forecaster, str) else forecaster
+    return Curriculum(read_entries(scenario), forecasters, dict(overrides or {}), tuple(plugins)), options
+
+
+def make_env(**arguments: Any) -> RouteEnv:
+    curriculum, options = _curriculum(**arguments)
+    return RouteEnv(curriculum, **options)
+
+
+def make_vector_env(**arguments: Any) -> RouteVectorEnv:
+    curriculum, options = _curriculum(**arguments)
+    return RouteVectorEnv(curriculum, **options)
+
+
+# Gymnasium reads the render modes from the entry point.
+vars(make_env)["metadata"] = RouteEnv.metadata

@@ -1,0 +1,89 @@
+"""Making one vessel's observation, in any of its forms, for any worlds of a batch."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..forecasts.feeds import Feed, FieldFeed, SiteFeed
+from ..forecasts.forecast import median_weights
+from ..jit import bind
+from ..land import stack_outlines
+from ..world import Setup, Worlds
+from . import layout
+from .layout import FORECAST_VARIABLES, GROUPS, NAMES, RASTER_CHANNELS, OBSERVATION, RASTER_SIZE, Form
+from .probes import SITE_VARIABLES, probe_fields, probe_sites
+from .raster import paint_land
+from .surroundings import observe_surroundings
+
+_RASTER_SHAPE = (len(RASTER_CHANNELS), RASTER_SIZE, RASTER_SIZE)
+_SIGNED = np.array([layout.is_signed(name) for name in RASTER_CHANNELS], np.float32)[:, None, None]
+
+
+class Canvas(NamedTuple):
+    """Room for the observations of a batch. `cells` has no columns unless the form is a raster."""
+
+    flat: np.ndarray
+    cells: np.ndarray
+
+    @classmethod
+    def blank(cls, size: int, form: Form) -> "Canvas":
+        cells = len(FORECAST_VARIABLES) + math.prod(_RASTER_SHAPE) if form == "raster" else 0
+        return cls(np.zeros((size, len(NAMES)), np.float32), np.zeros((size, cells), np.float32))
+
+    def part(self, rows: slice) -> "Canvas":
+        return Canvas(self.flat[rows], self.cells[rows])
+
+    def shown(self, form: Form, rows: Any) -> Any:
+        """The observations of some rows, or of one."""
+        flat = self.flat[rows]
+        if form == "flat":
+            return flat
+        if form == "dict":
+            return {group: flat[..., part].copy() for group, part in GROUPS.items()}
+        cells = self.cells[rows, len(FORECAST_VARIABLES) :].reshape(*flat.shape[:-1], *_RASTER_SHAPE)
+        raster = cells * (255 - 128 * _SIGNED) + (128 * _SIGNED + 0.5)
+        return {"raster": raster.astype(np.uint8), "vector": flat}
+
+
+def observer(
+    setup: Setup, worlds: Worlds, vessel: int, feeds: Sequence[Feed], form: Form
+) -> Callable[[np.ndarray, Canvas], None]:
+    """A function that draws the worlds in some rows on the same rows of a blank canvas.
+
+    It holds views of arrays, so it is never pickled.
+    """
+    w, land, zones = worlds, setup.land.outline, stack_outlines(setup.zones.values())
+    rows, numbers = np.zeros(0, np.intp), np.zeros((1, 1), np.float32)
+    own = vessel, setup.step, w.clocks, w.ships, w.waypoints
+
+    def probes(offsets: np.ndarray, column: int) -> list[Callable[..., None]]:
+        bound = []
+        for feed in feeds:
+            if isinstance(feed, FieldFeed):
+                source = *feed.fields(), setup.replay, feed.horizon
+                return [*bound, bind(probe_fields, *own, *source, offsets, column, later=(rows, numbers))]
+            assert isinstance(feed, SiteFeed)
+            gives, weights = list(feed.choice.example.gives), median_weights(feed.choice.example.quantiles)
+            given = np.array([gives.index(name) if name in gives else -1 for name in SITE_VARIABLES])
+            source = feed.issued, feed.positions, feed.leads, feed.values, weights, given
+            bound.append(bind(probe_sites, *own, *source, offsets, column, later=(rows, numbers)))
+        return bound
+
+    chart = w.limits, w.sites, land, zones
+    surroundings = bind(observe_surroundings, *own, *chart, later=(rows, np.zeros(1, OBSERVATION)))
+    on_flat, on_cells = probes(layout.probe_offsets(), GROUPS["forecast"].start), []
+    if form == "raster":
+        offsets = layout.raster_offsets()
+        areas = w.ships, w.waypoints, w.limits, land, zones, offsets
+        on_cells = [*probes(offsets, 0), bind(paint_land, vessel, setup.step, *areas, later=(rows, numbers))]
+
+    def observe(rows: np.ndarray, canvas: Canvas) -> None:
+        surroundings(rows, np.frombuffer(canvas.flat, OBSERVATION))
+        for call in on_flat:
+            call(rows, canvas.flat)
+        for call in on_cells:
+            call(rows, canvas.cells)
+
+    return observe
