@@ -11,17 +11,20 @@ if TYPE_CHECKING:
 
 
 def verdict_lines(result: RunResult) -> list[str]:
-    """A line for each vessel and each requirement, then PASSED, or FAILED with the reasons."""
+    """A line for each vessel, note and requirement, then PASSED, or FAILED with the reasons."""
     return [
-        *map(_voyage_line, voyages(result)),
+        *(line for voyage in voyages(result) for line in _voyage_lines(voyage)),
         *map(_verdict_line, verdicts(result)),
         "PASSED" if result.passed else f"FAILED: {', '.join(result.failures)}",
     ]
 
 
-def _voyage_line(voyage: Voyage) -> str:
+def _voyage_lines(voyage: Voyage) -> list[str]:
     figures = [f"{name if name.isupper() else name.lower()} {text}" for name, text in voyage.figures.items()]
-    return ", ".join([f"{voyage.name}: {voyage.outcome}", *figures])
+    return [
+        ", ".join([f"{voyage.name}: {voyage.outcome}", *figures]),
+        *(f"  note    {note}" for note in voyage.notes),
+    ]
 
 
 def _verdict_line(verdict: Verdict) -> str:

@@ -18,7 +18,13 @@ _MOST_EVENTS, _MOST_SCORES, _MOST_PARAMETERS, _MOST_COPIES = 100, 120, 300, 12
 _VARIABLE_OF = {variable.column: name for name, variable in VARIABLES.items()}
 _SORTIE = ("drone_launched", "drone_on_station", "drone_low_on_battery", "drone_recalled", "drone_landed")
 # A log that is too long loses these first, from the highest number down.
-_DISPENSABLE = {"violation_began": 1, "violation_ended": 1, "closest_approach": 2, "waypoint_passed": 3}
+_DISPENSABLE = {
+    "violation_began": 1,
+    "violation_ended": 1,
+    "note": 2,
+    "closest_approach": 2,
+    "waypoint_passed": 3,
+}
 _ALARMING = ("violation_began", "drone_lost", "cancelled", *MISHAPS)
 
 # The unit of a drawn parameter, by the end of its key.

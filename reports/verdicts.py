@@ -40,6 +40,7 @@ class Voyage(NamedTuple):
     outcome: str
     mishap: bool
     figures: dict[str, str]  # those that apply, by heading
+    notes: list[str]  # what its agent said, and when
 
 
 def verdicts(result: RunResult) -> list[Verdict]:
@@ -57,9 +58,16 @@ def voyages(result: RunResult) -> list[Voyage]:
                 for key, heading, unit in FIGURES
                 if found[key] is not None and (found[key] or key != "delay_s")
             },
+            _notes(found["notes"]),
         )
         for name, found in result.vessels.items()
     ]
+
+
+def _notes(said: list[dict[str, Any]]) -> list[str]:
+    lines = [f"at {duration(note['elapsed_s'])}: {note['text']}" for note in said[:_MOST_NAMED]]
+    more = len(said) - len(lines)
+    return lines + [f"{more:,} more in the events table"] * (more > 0)
 
 
 def headline(result: RunResult) -> str:

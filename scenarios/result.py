@@ -66,6 +66,7 @@ class RunResult(Recording):
                 **{key: _plain(values[index]) for key, values in figures.items()},
                 "agent": vessel.agent.label,
                 "forecasters": [choice.label for choice in vessel.forecasters],
+                "notes": [{"elapsed_s": time, "text": text} for time, text in self._notes[index]],
             }
             for index, vessel in enumerate(self.setup.vessels)
         }

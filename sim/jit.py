@@ -5,9 +5,10 @@ None of them can allocate: reference counting is off, since it would cost more t
 """
 
 import hashlib
+import inspect
 import logging
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -44,7 +45,14 @@ def source_digest(package: Path) -> str:
 
 
 # Numba checks only the kernel's own file, so it would miss an edit to a function that the kernel calls.
-KERNEL_CACHE = cache_folder() / "kernels" / source_digest(Path(__file__).parent)
+_SIM = Path(__file__).parent
+KERNEL_CACHE = cache_folder() / "kernels" / source_digest(_SIM)
+
+
+@cache
+def cache_for(folder: Path) -> Path:
+    """Where a folder's kernels are kept. Those outside `sim` may call into it, and into their own folder."""
+    return KERNEL_CACHE if folder.is_relative_to(_SIM) else KERNEL_CACHE / source_digest(folder)
 
 
 def inline(function: Function) -> Function:
@@ -69,7 +77,8 @@ def _internal(function: Function, **options: Any) -> Function:
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls, and cache it on disk."""
     settings: Any = config
-    users_folder, settings.CACHE_DIR = settings.CACHE_DIR, str(KERNEL_CACHE)
+    folder = cache_for(Path(inspect.getfile(function)).parent)
+    users_folder, settings.CACHE_DIR = settings.CACHE_DIR, str(folder)
     try:
         return cast(Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
     finally:
@@ -84,13 +93,25 @@ def bind(function: Any, *arguments: Any, later: tuple[Any, ...] = ()) -> Callabl
     return partial(function.compile(tuple(map(numba.typeof, (*arguments, *later)))), *arguments)
 
 
+def typed_once(function: Function) -> Function:
+    """A kernel that skips type dispatch, as in `bind`: every call must pass the types that the first did."""
+    entry = None
+
+    def call(*arguments: Any) -> Any:
+        nonlocal entry
+        entry = entry or bind(function, later=arguments)
+        return entry(*arguments)
+
+    return cast(Function, call)
+
+
 class _CompileNotice(event.Listener):
     """Explains, once, why the first run is slow."""
 
     told = False
 
     def on_start(self, event: Any) -> None:
-        if not self.told and event.data["dispatcher"].py_func.__module__.startswith(__package__):
+        if not self.told and event.data["dispatcher"].py_func.__module__.startswith("offing."):
             self.told = True
             log.info("Compiling the simulation kernels for this machine. Later runs reuse them.")
 

@@ -2,30 +2,40 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from numbers import Real
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
-from .earth import to_lat_lon, wgs84
+from .brief import Brief, brief_of
+from .earth import MEAN_RADIUS, NAUTICAL_MILE, wgs84
 from .errors import RunError
 from .forecasts.feeds import Feed
-from .forecasts.forecast import Outlook
-from .plugins import Agent, Order, Readings, View
+from .forecasts.forecast import Forecast, Outlook
+from .land import Area
+from .plugins import Agent, Contact, Order, Readings, View
 from .records import bearing_of, toward
 from .schedule import Schedule
 from .sensors.inbox import Inbox
 from .variables import SENSED
-from .vessels.tables import HOLD_COURSE, HOLD_HEADING, HOLD_ROUTE, UNDERWAY
+from .vessels.encounters import is_traffic
+from .vessels.tables import HOLD_COURSE, HOLD_HEADING, HOLD_ROUTE, PENDING, UNDERWAY
+from .weather.coverage import uncharted
 from .world import Setup, Worlds
+
+RADAR_RANGE = 24 * NAUTICAL_MILE
+_LONGEST_NOTE = 300
 
 
 def give_order(ship: Any, order: Order) -> None:
     """Check an order and write it to a SHIP record."""
     if not isinstance(order, Order):
         raise RunError(f"an order must be an Order, not {type(order).__name__}.")
-    for name, value in order._asdict().items():
-        if value is not None and not (isinstance(value, Real) or getattr(value, "shape", None) == ()):
+    if not isinstance(order.note, str | None):
+        raise RunError(f"the order's note must be text, not {order.note!r}.")
+    for name, value in (("speed", order.speed), ("course", order.course), ("heading", order.heading)):
+        if value is not None and not (isinstance(value, float | Real) or getattr(value, "shape", None) == ()):
             raise RunError(f"the order's {name} must be one number, not {value!r}.")
         if value is not None and not math.isfinite(value):
             raise RunError(f"the order's {name} is NaN or infinite.")
@@ -41,6 +51,18 @@ def give_order(ship: Any, order: Order) -> None:
     ship["ordered_direction"] = toward(float(bearing or 0))
 
 
+def _bearing(vector: complex) -> float:
+    return float(bearing_of(vector))
+
+
+def _contact(ship: Any) -> Contact:
+    x, y, z = ship["position"].tolist()
+    lat, lon = math.degrees(math.atan2(z, math.hypot(x, y))), math.degrees(math.atan2(y, x))
+    moving = ship["status"] == UNDERWAY and ship["outcome"] == PENDING
+    velocity = complex(ship["heading"] * ship["speed"] + ship["current"]) if moving else 0j
+    return Contact(lat, lon, _bearing(velocity), abs(velocity), float(ship["length"]))
+
+
 class Pilot:
     """One vessel's agent, in every world."""
 
@@ -49,11 +71,17 @@ class Pilot:
         self._choice = setup.vessels[vessel].agent
         self._schedule = Schedule(worlds, vessel, self._choice.example.interval or setup.step, 0.0)
         self._instances: dict[int, Agent] = {}
+        self._briefs: dict[int, Brief] = {}
+        self._forecasts: dict[int, dict[int, Forecast]] = {}
+        self.notes: dict[int, list[tuple[float, str]]] = {}  # what the agent has said in each world, and when
         self.overruled = np.zeros(worlds.size, bool)
         # A ship holds its route until it is told otherwise, so an agent that never says more is not asked.
         self.silent = type(self._choice.example).act is Agent.act
 
     def reset(self, rows: np.ndarray) -> None:
+        for kept in filter(None, (self._briefs, self._forecasts, self.notes)):
+            for row in rows.tolist():
+                kept.pop(row, None)
         if not self.silent:
             self._schedule.reset(rows)
             self.overruled[rows] = False
@@ -70,29 +98,58 @@ class Pilot:
 
     def view(self, world: int, readings: Readings) -> View:
         ship = self._worlds.ships[world, self._vessel]
-        route = self._worlds.waypoints[world, ship["first_waypoint"] : ship["last_waypoint"] + 1]
-        waypoint = int(ship["leg"] - ship["first_waypoint"])
-        lat, lon = to_lat_lon(ship["position"])
-        route_lat, route_lon = to_lat_lon(route["position"])
-        bearing, _, distance = wgs84().inv(lon, lat, route_lon[waypoint], route_lat[waypoint])
+        if world not in self._briefs:
+            self._briefs[world] = brief_of(self._setup, self._worlds, world, self._vessel, self._uncharted)
+        brief, waypoint = self._briefs[world], int(ship["leg"] - ship["first_waypoint"])
+        own = _contact(ship)
+        bearing, _, distance = wgs84().inv(
+            own.lon, own.lat, brief.route_lon[waypoint], brief.route_lat[waypoint]
+        )
         return View(
             time=readings.time,
-            lat=float(lat),
-            lon=float(lon),
-            heading=float(bearing_of(ship["heading"])),
+            lat=own.lat,
+            lon=own.lon,
+            heading=_bearing(ship["heading"]),
             speed=float(ship["speed"]),
-            route_speed=float(route["speed"][waypoint]),
+            course=own.course,
+            ground_speed=own.speed,
+            route_speed=float(brief.route_speeds[waypoint]),
             fuel=float(ship["fuel"]),
             underway=bool(ship["status"] == UNDERWAY),
             waypoint=waypoint,
             waypoint_bearing=bearing % 360,
             waypoint_distance=distance,
-            route_lat=route_lat,
-            route_lon=route_lon,
+            route_lat=brief.route_lat,
+            route_lon=brief.route_lon,
             readings=readings,
-            forecast=Outlook([feed.forecast(world) for feed in self._feeds]),
+            forecast=self._outlook(world),
             land=self._setup.land,
             zones=dict(self._setup.zones),
+            traffic=self._traffic(world) if len(self._setup.vessels) > 1 else (),
+            brief=brief,
+        )
+
+    @cached_property
+    def _uncharted(self) -> Area:
+        return uncharted(self._setup.replay)
+
+    def _outlook(self, world: int) -> Outlook:
+        """Each forecast is copied once, when it arrives."""
+        held = self._forecasts.setdefault(world, {})
+        for number, feed in enumerate(self._feeds):
+            if number not in held or held[number].issued != feed.issued[world]:
+                held[number] = feed.forecast(world)
+        return Outlook(list(held.values()))
+
+    def _traffic(self, world: int) -> tuple[Contact, ...]:
+        ships: Any = self._worlds.ships[world].view(np.recarray)
+        apart = MEAN_RADIUS * np.linalg.norm(ships["position"] - ships["position"][self._vessel], axis=-1)
+        return tuple(
+            _contact(ships[other])
+            for other in np.argsort(apart, kind="stable")
+            if other != self._vessel
+            and apart[other] <= RADAR_RANGE
+            and cast(Any, is_traffic).py_func(ships[other])
         )
 
     def _decide(self, inbox: Inbox) -> None:
@@ -104,4 +161,14 @@ class Pilot:
         for number, row in enumerate(rows.tolist()):
             view = self.view(row, readings.of_world(number))
             with self._choice.blamed(self._worlds.clocks["seed"][row], view.time):
-                give_order(self._worlds.ships[row, self._vessel], self._instances[row].act(view))
+                order = self._instances[row].act(view)
+                give_order(self._worlds.ships[row, self._vessel], order)
+            if order.note:
+                self._log_note(row, view.time, order.note)
+
+    def _log_note(self, world: int, time: float, note: str) -> None:
+        """As one line that cannot drive a terminal."""
+        text = " ".join("".join(c if c.isprintable() else " " for c in note[:_LONGEST_NOTE]).split())
+        said = self.notes.setdefault(world, [])
+        if text and (not said or said[-1][1] != text):
+            said.append((time, text))

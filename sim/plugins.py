@@ -15,12 +15,14 @@ from .hashing import keys
 from .sensors.readings import Readings
 
 if TYPE_CHECKING:
+    from .brief import Brief
     from .forecasts.forecast import Outlook
     from .land import Area
 
 __all__ = [
     "Agent",
     "BatchForecaster",
+    "Contact",
     "Duration",
     "Forecaster",
     "Length",
@@ -84,6 +86,17 @@ class Order(NamedTuple):
     speed: float | None = None  # through the water; None is the route's
     course: float | None = None  # over the ground, held against the current
     heading: float | None = None  # where the bow points
+    note: str | None = None  # for the log, which leaves out a repeat of the last one
+
+
+class Contact(NamedTuple):
+    """Another vessel, as radar shows it."""
+
+    lat: float
+    lon: float
+    course: float  # this and the speed are over the ground
+    speed: float
+    length: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,7 +107,9 @@ class View:
     lat: float
     lon: float
     heading: float
-    speed: float
+    speed: float  # through the water
+    course: float  # over the ground
+    ground_speed: float
     route_speed: float  # ordered for this leg
     fuel: float  # burnt so far
     underway: bool
@@ -107,6 +122,8 @@ class View:
     forecast: Outlook
     land: Area
     zones: Mapping[str, Area]
+    traffic: tuple[Contact, ...]  # nearest first
+    brief: Brief
 
 
 class Agent(Plugin):

@@ -373,5 +373,9 @@ def test_an_edit_to_any_source_of_a_kernel_changes_the_cache(tmp_path):
 def test_kernels_are_compiled_only_from_files_in_the_digest(package):
     for file, _, imported in modules(package):
         if any(name.startswith(("offing.sim.jit.", "numba")) for name in imported):
-            assert package == "sim" and file.parts[0] != "data", file
+            assert package != "sim" or file.parts[0] != "data", file
             assert not any(name.startswith("offing.sim.data") for name in imported), file
+            own = ".".join(
+                ["offing", package, *file.parts[:-1]]
+            )  # outside `sim`, its folder has a digest too
+            assert all(name.startswith(("offing.sim.", own)) for name in imported if "offing" in name), file

@@ -50,6 +50,7 @@ class Recording:
             (feed.vessel, feed.choice, list(history))
             for feed, history in zip(engine.feeds, recorder.forecasts, strict=True)
         ]
+        self._notes = [list(pilot.notes.get(0, ())) for pilot in engine.pilots]
         self._vessels = [vessel.name for vessel in self.setup.vessels]
         self._site_names = [name for vessel in self.setup.vessels for name in vessel.site_names]
         self._site_vessels = [vessel.name for vessel in self.setup.vessels for _ in vessel.site_names]
@@ -143,7 +144,9 @@ class Recording:
     @cached_property
     def events(self) -> pd.DataFrame:
         logged = (describe_event(self.setup, event) for event in self._events)
-        rows = sorted([*logged, *self._fault_events(), *self._endings()], key=lambda row: row[0])
+        said = zip(self._vessels, self._notes, strict=True)
+        notes = (Event(time, vessel, "note", text) for vessel, own in said for time, text in own)
+        rows = sorted([*logged, *notes, *self._fault_events(), *self._endings()], key=lambda row: row[0])
         table = pd.DataFrame(rows, columns=["elapsed_s", "vessel", "event", "subject"])
         table = table.astype({"elapsed_s": float, "vessel": "str", "event": "str", "subject": "str"})
         table.insert(0, "time", utc(self._start, table["elapsed_s"].to_numpy()))
