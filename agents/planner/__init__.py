@@ -1,0 +1,6 @@
+"""The planner: a search in space and time over the forecast, refined to a smooth route."""
+
+from .agent import Planner
+from .currents import PlannedRoute, plan_route
+
+__all__ = ["PlannedRoute", "Planner", "plan_route"]

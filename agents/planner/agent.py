@@ -1,0 +1,35 @@
+"""The planner as a plug-in. Its kernels are loaded when it first acts."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Literal
+
+from ...sim.plugins import Agent, Order, View
+
+if TYPE_CHECKING:
+    from .navigator import Navigator
+
+Objective = Literal["time", "fuel", "risk"]
+
+
+class Planner(Agent):
+    """Searches the forecast in space and time for the best route that keeps the requirements."""
+
+    name = "planner"
+    interval = 1e-3  # at every tick
+
+    def __init__(self, objective: Objective = "time", margin: float = 1.0) -> None:
+        if not 0 <= margin <= 10:
+            raise ValueError("margin must be from 0 to 10")
+        self.objective: Objective = objective
+        self.margin = margin
+        self._navigator: Navigator | None = None
+
+    def act(self, view: View) -> Order:
+        if not view.underway:
+            return Order()
+        if self._navigator is None:
+            from .navigator import Navigator
+
+            self._navigator = Navigator(view, self.objective, self.margin, self.objective == "risk")
+        return self._navigator.act(view)

@@ -1,0 +1,115 @@
+"""What the planner takes the weather to be: from the forecasts, with a margin, and from the readings."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ...sim.forecasts.forecast import FieldForecast, Forecast, SiteForecast
+from ...sim.lanes import WIDTH
+from ...sim.records import fill, opaque, toward
+from ...sim.sensors.readings import Readings
+from ...sim.weather.model import Weather
+from ...sim.weather.tables import GRID, QUANTITIES, SKY, SYSTEM, Replay
+from .kernels.tables import CORRECTED, MEMBER
+
+_HOUR = 3600.0
+_MOST_MEMBERS = 8
+
+# A unit of margin: what is added to each system's radius and to each end of its life, at no lead and for each
+# hour; the logarithm by which its core is thicker; and that by which all visibility is worse at no lead.
+_RADIUS, _RADIUS_AN_HOUR, _LIFE, _LIFE_AN_HOUR, _THICKER, _DOUBT = 2000.0, 600.0, 600.0, 120.0, 0.2, 0.02
+DOUBT_GROWTH = 6 * _HOUR
+
+# A single run is weighed as it stands, and with so many units of margin. An ensemble's members get the last.
+_WEIGHTS, _MARGINS, _ENSEMBLE_MARGIN = (1.0, 0.02), (0.0, 2.0), 0.5
+
+# What a sensor reads is taken to say less and less about the next so many seconds.
+_MEMORY = 2 * _HOUR
+
+_SENSED = ("visibility", "wind_speed", "wind_from", "wave_height", "rain")
+_NO_DATA = Replay(np.zeros(len(QUANTITIES), GRID), np.empty(0), np.empty(0, np.float32))
+
+
+class Members(NamedTuple):
+    """The fields of the same names in a Passage."""
+
+    members: np.ndarray
+    skies: np.ndarray
+    systems: np.ndarray
+    replay: Replay
+
+
+def plain_weather(
+    visibility: float, current: complex, replay: Replay = _NO_DATA, replayed: int = 0
+) -> Weather:
+    """The same calm everywhere, for want of a forecast."""
+    sky = np.zeros(1, SKY)
+    fill(sky, clear_visibility=visibility, night_visibility=np.nan, current=current, replayed=replayed)
+    sky["finest_detail"] = np.inf
+    return Weather(sky, np.zeros(0, SYSTEM), replay)
+
+
+def members_of(runs: Sequence[Weather], margin: float, now: float, passage_time: float) -> Members:
+    """The versions of the weather to weigh. With no margin, they are the runs as they stand."""
+    runs = runs[:_MOST_MEMBERS]
+    if len(runs) > 1:
+        weights, margins = [1 / len(runs)] * len(runs), [margin * _ENSEMBLE_MARGIN] * len(runs)
+    else:
+        weights, margins = (_WEIGHTS, [margin * one for one in _MARGINS]) if margin else ([1.0], [0.0])
+        runs = [runs[0]] * len(weights)
+    members, skies = np.zeros(len(runs), MEMBER), np.zeros(len(runs), SKY)
+    systems = np.zeros((len(runs), max(len(run.systems) for run in runs)), SYSTEM)
+    for number, (run, weight, units) in enumerate(zip(runs, weights, margins, strict=True)):
+        members[number] = weight, units * _DOUBT, weight == weights[0]
+        opaque(skies)[number] = opaque(run.sky)[0]
+        opaque(systems)[number, : len(run.systems)] = opaque(run.systems)
+        if units:
+            _enlarge(systems[number, : len(run.systems)], units, run.sky["issued"][0], now, passage_time)
+    return Members(members, skies, systems, runs[0].replay)
+
+
+def _enlarge(systems: np.ndarray, units: float, issued: float, now: float, passage_time: float) -> None:
+    """Make each system wider, longer-lived and thicker, by more the later that the ship may meet it."""
+    met = np.minimum(np.maximum(systems["onset"], now) + 0.25 * passage_time, now + 24 * _HOUR)
+    hours = (met - issued) / _HOUR
+    systems["core_radius"] += units * np.hypot(_RADIUS, _RADIUS_AN_HOUR * hours)
+    systems["core_visibility"] *= math.exp(-units * _THICKER)
+    longer = units * (_LIFE + _LIFE_AN_HOUR * hours)
+    systems["onset"] -= longer
+    systems["end"] += longer
+    systems["life_rate"] = 1 / (systems["end"] - systems["onset"])
+
+
+def spot_reports(
+    readings: Readings, forecasts: Sequence[Forecast]
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The sites with something to report, some leads, and the reports by lead, CORRECTED and site.
+
+    They are the latest readings, then what site forecasts say. Of quantiles, they take the worst.
+    """
+    latest = np.array([readings.latest(name) for name in _SENSED])[:, :WIDTH]
+    sources = {name: next((one for one in forecasts if name in one.gives), None) for name in _SENSED}
+    local = {name: one for name, one in sources.items() if isinstance(one, SiteForecast)}
+    leads = (
+        np.unique([0.0, *(lead for one in local.values() for lead in one.leads)]) if local else np.zeros(1)
+    )
+    values = np.full((len(leads), *latest.shape), np.nan, np.float32)
+    values[0] = latest
+    for name, forecast in local.items():
+        said = forecast.values[list(forecast.gives).index(name), :WIDTH]
+        worst = {"visibility": 0, "wind_from": said.shape[-1] // 2}.get(name, -1)
+        later = np.searchsorted(forecast.leads, leads[1:] + readings.time - forecast.issued - 1)
+        values[1:, _SENSED.index(name)] = said[:, later.clip(max=len(forecast.leads) - 1), worst].T
+    sites = np.flatnonzero(~np.isnan(values).all(axis=(0, 1)))
+    values = values[..., sites]
+    wind = -values[:, 1] * toward(np.where(np.isnan(values[:, 2]), values[0, 2], values[:, 2]))
+    values[:, 1], values[:, 2] = wind.real, wind.imag
+    reports = np.full((len(leads), len(CORRECTED), WIDTH), np.nan, np.float32)
+    reports[..., : len(sites)] = values
+    return sites, np.append(leads, leads[-1] + _MEMORY), reports
+
+
+def field_of(forecasts: Sequence[Forecast]) -> FieldForecast | None:
+    return next((one for one in forecasts if isinstance(one, FieldForecast)), None)

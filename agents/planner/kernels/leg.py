@@ -1,0 +1,224 @@
+"""Sailing straight legs through the expected weather, one in each lane. Search and refinement both do so."""
+
+import math
+from typing import NamedTuple
+
+from ....sim import signals as signal
+from ....sim.geodesy import Frame, components, frame_at, separation
+from ....sim.jit import Record, Table, inline, routine
+from ....sim.lane_math import clip, hypot
+from ....sim.lanes import (
+    Lanes,
+    count,
+    double,
+    greatest,
+    integer,
+    lane,
+    maximum,
+    minimum,
+    single,
+    sqrt,
+    store,
+    where,
+)
+from ....sim.vessels.power import Seaway, steady_power
+from ....sim.weather.conditions import Conditions
+from .belief import expect
+from .chart import Points, between, closest_approach, distance_to_leg, normal_at, point_in, survey
+from .hazard import hazard
+from .tables import TIMERS, Passage
+
+# Shares of the ordered speed: the least that it slows to for a rule, and the least that counts as headway.
+_STEERAGE, _HEADWAY = 0.04, 0.02
+
+# The cost of a second in a current that exceeds what the ship can stem by its whole speed.
+_SWEPT = 1e4
+
+# A rule is worth slowing for if that saves this much in each second.
+_WORTH_SLOWING = 0.5
+
+_BISECTIONS, _MOST_SAMPLES = 7, 256
+
+# Lateness has half its full cost after so many seconds. Not arriving at all is this much worse.
+_HALF_LATE, _NEVER = 900.0, 10.0
+
+
+class Progress(NamedTuple):
+    """What a voyage has come to, in each lane."""
+
+    time: Lanes
+    cost: Lanes
+    penalty: Lanes  # the part of the cost that is for neither time nor fuel
+    fuel: Lanes
+    pace: Lanes  # seconds for each metre, at the best speed
+    current: Points
+    broken: Lanes  # a bit for each rule
+    allowed: Lanes  # the least, over the last leg, of the best speed through the water
+
+
+@inline
+def everywhere(place: complex) -> Points:
+    return Points(double(place.real), double(place.imag))
+
+
+@inline
+def resume(passage: Passage, node: Record) -> Progress:
+    """Set every lane to where a node has got."""
+    for timer in range(TIMERS):
+        store(passage.work[0].held[timer], node.held[timer])
+    totals = double(node.time), double(node.cost), double(node.penalty), single(node.fuel)
+    current = Points(single(node.current.real), single(node.current.imag))
+    return Progress(*totals, single(node.pace), current, integer(node.broken), single(0.0))
+
+
+@inline
+def keep(passage: Passage, node: Record, before: Record, made: Progress, one: int) -> None:
+    """Write one lane's progress to the node that it has reached."""
+    node.time, node.cost, node.penalty = lane(made.time, one), lane(made.cost, one), lane(made.penalty, one)
+    node.fuel, node.pace, node.broken = lane(made.fuel, one), lane(made.pace, one), lane(made.broken, one)
+    node.current = point_in(made.current, one)
+    node.took, node.leg_penalty = node.time - before.time, node.penalty - before.penalty
+    for timer in range(TIMERS):
+        node.held[timer] = passage.work[0].held[timer, one]
+
+
+@inline
+def lateness(terms: Record, arrival: Lanes) -> Lanes:
+    """Its cost levels off, so that a deadline that is lost anyway does not drive the ship into danger."""
+    late, lost = maximum(arrival - terms.deadline, 0.0), maximum(arrival - terms.last_chance, 0.0)
+    return terms.missed_deadline * (late / (late + _HALF_LATE) + _NEVER * lost / (lost + _HALF_LATE))
+
+
+@inline
+def _ordered_speed(ordered: Table, place: complex) -> float:
+    """That of the nearest leg of the given route."""
+    speed, nearest = ordered[0].speed, math.inf
+    for leg in ordered:
+        distance = distance_to_leg(place, leg.start, leg.end)
+        if distance < nearest:
+            speed, nearest = leg.speed, distance
+    return speed
+
+
+@inline
+def _seaway(weather: Conditions) -> Seaway:
+    per_size = 1.0 / maximum(hypot(weather.wave_east, weather.wave_north), 1e-9)
+    wind = weather.wind_east - weather.current_east, weather.wind_north - weather.current_north
+    return Seaway(*wind, weather.wave_height, weather.wave_east * per_size, weather.wave_north * per_size)
+
+
+@routine
+def _best_speed(passage: Passage, sea: Seaway, course: Points, ordered: float, span: Lanes) -> Lanes:
+    """The most that the engine can hold, and that keeps the rules about speed as well as any speed does."""
+    hull, low, high = passage.hull[0], single(_STEERAGE * ordered), single(ordered)
+    too_fast = steady_power(hull, sea, high, course.x, course.y) > hull.engine_power * (1 + 1e-6)
+    ruled, bearable = False, single(math.inf)
+    for rule in passage.rules:
+        ruled |= rule.on_speed
+    if ruled:
+        at_full = hazard(passage, high, span, True)[0]
+        ruled = count(at_full > _WORTH_SLOWING) > 0
+        if ruled:
+            bearable = hazard(passage, low, span, True)[0] + _WORTH_SLOWING
+            too_fast |= at_full > bearable
+    if not count(too_fast):
+        return high
+    for _ in range(_BISECTIONS):
+        speed = 0.5 * (low + high)
+        wrong = steady_power(hull, sea, speed, course.x, course.y) > hull.engine_power
+        if ruled:
+            wrong |= hazard(passage, speed, span, True)[0] > bearable
+        low, high = where(wrong, low, speed), where(wrong, speed, high)
+    return where(too_fast, low, ordered)
+
+
+@inline
+def _on_plane(terms: Record, frame: Frame, east: Lanes, north: Lanes) -> Points:
+    x_east, x_north = components(frame, terms.x_axis[0], terms.x_axis[1], terms.x_axis[2])
+    scale = 1.0 / hypot(x_east, x_north)
+    return Points((east * x_east + north * x_north) * scale, (north * x_east - east * x_north) * scale)
+
+
+@routine
+def sail(
+    passage: Passage, so_far: Progress, start: Points, end: Points, least: Lanes, most: float
+) -> Progress:
+    """Hold each line against the current, for at least `least` seconds, sampling at most `most` metres apart."""
+    terms, hull, signals = passage.terms[0], passage.hull[0], passage.signals
+    ordered = min(_ordered_speed(passage.ordered, point_in(between(start, end, 0.5), 0)), terms.top_speed)
+    extent = greatest(maximum(hypot(end.x - start.x, end.y - start.y), least * (0.5 * ordered)))
+    pieces = int(min(extent / most + 1.0, _MOST_SAMPLES))
+    first, last, share = normal_at(terms, start.x, start.y), normal_at(terms, end.x, end.y), 1.0 / pieces
+    chord = single(last[0] - first[0]), single(last[1] - first[1]), single(last[2] - first[2])
+    least_span = single(least) * share
+    time, cost, penalty, fuel, pace, current, broken, _ = so_far
+    allowed = single(ordered)
+    for piece in range(pieces):
+        near, far = between(start, end, piece * share), between(start, end, (piece + 1) * share)
+        middle = between(near, far, 0.5)
+        x, y, z = normal_at(terms, middle.x, middle.y)
+        frame = frame_at(single(x), single(y), single(z))
+        east, north, run = separation(frame, *chord)
+        still = run < 1e-3
+        course = Points(
+            where(still, 1.0, east / hypot(east, north)), where(still, 0.0, north / hypot(east, north))
+        )
+        run *= share
+
+        guess = maximum(least_span, run * pace)
+        weather = expect(passage, middle, time + double(0.5 * guess))
+        crowding = survey(passage, near, far)
+        lead = single(time - terms.now)
+        store(signals[signal.TRAFFIC_DISTANCE], closest_approach(passage.contacts, near, far, lead, guess))
+        store(signals[signal.FUEL], fuel)
+        sea = _seaway(weather)
+        best = _best_speed(passage, sea, course, ordered, guess)
+
+        # What is left of the speed after stemming the current across the line goes along it.
+        along = weather.current_east * course.x + weather.current_north * course.y
+        across = weather.current_north * course.x - weather.current_east * course.y
+        spare = sqrt(maximum(best * best - across * across, 0.0))
+        fastest = maximum(along + spare, _HEADWAY * ordered)
+        span = maximum(least_span, run / fastest)
+        span = where(
+            along > spare, minimum(span, maximum(run / (along - spare), where(still, span, 0.0))), span
+        )
+        ahead = run / maximum(span, 1e-6) - along
+        speed = hypot(ahead, across)
+        swept = maximum(speed / best - (1 + 1e-4), 0.0)
+        per_speed, speed = 1.0 / maximum(speed, 1e-6), minimum(speed, best)
+        bow_east = (ahead * course.x + across * course.y) * per_speed
+        bow_north = (ahead * course.y - across * course.x) * per_speed
+        power = clip(steady_power(hull, sea, speed, bow_east, bow_north), 0.0, hull.engine_power)
+        burnt = (power + hull.auxiliary_power) * span * hull.fuel_consumption
+
+        rate, breaks = hazard(passage, speed, span, False)
+        charge = double((rate + _SWEPT * sqrt(swept)) * span + crowding * (1.0 / ordered))
+        cost += charge + double(span * terms.time_cost + burnt * terms.fuel_cost)
+        time, penalty, fuel, broken = time + double(span), penalty + charge, fuel + burnt, broken | breaks
+        pace, allowed = where(still, pace, 1.0 / fastest), minimum(allowed, best)
+        if piece == pieces - 1:
+            current = _on_plane(terms, frame, weather.current_east, weather.current_north)
+    return Progress(time, cost, penalty, fuel, pace, current, broken, allowed)
+
+
+@inline
+def within_leash(node: Record, place: Points) -> Points:
+    """The nearest places that a node may take."""
+    if node.leash == math.inf:
+        return place
+    x, y = place.x - node.anchor.real, place.y - node.anchor.imag
+    scale = minimum(node.leash / maximum(hypot(x, y), 1e-9), 1.0)
+    return Points(node.anchor.real + x * scale, node.anchor.imag + y * scale)
+
+
+@routine
+def retrace(passage: Passage, route: Table) -> float:
+    """Sail a route as it stands, write its progress to its nodes, and return its cost."""
+    made = resume(passage, route[0])
+    for number in range(1, len(route)):
+        before, node = route[number - 1], route[number]
+        line = everywhere(before.place), everywhere(node.place)
+        made = sail(passage, made, *line, double(node.least), passage.terms[0].resolution)
+        keep(passage, node, before, made, 0)
+    return lane(made.cost + lateness(passage.terms[0], made.time), 0)

@@ -1,0 +1,169 @@
+"""The search: A* over a lattice of places and, if asked, over time, with a move in each lane.
+
+A move aims where a heading and the current would take the ship, and ends on the nearest point of the lattice.
+So rival routes are compared at the very same places, and the moves follow even a current that is too strong.
+"""
+
+import math
+
+from ....sim.geodesy import length, scaled, unit
+from ....sim.jit import Record, Table, inline, kernel, routine, typed_once
+from ....sim.lane_math import sin_cos
+from ....sim.lanes import LAST, WIDTH, double, lane, lane_numbers, rint, single, where
+from ....sim.records import record
+from .chart import Points, point_in, room_at
+from .fairway import leaf_at, look_ahead, way_left
+from .leg import everywhere, keep, lateness, resume, sail
+from .tables import BLOCKED, PLACE, Passage
+
+SEARCH = record(
+    goal=PLACE,
+    radius="f8",
+    spacing="f8",  # of the lattice
+    stride="f8",  # the length of a move in still water
+    fan="f8",  # the moves span this many turns, about the last heading
+    period="f8",  # arrivals at a place within one such time are rivals; infinite for a search in space alone
+    least_pace="f8",  # no metre takes less time, or costs less
+    least_cost="f8",
+    beyond="f8",  # the least seconds from this goal to the last
+    bound="f8",  # the cost to beat
+    resolution="f8",
+    used="i8",  # labels
+    queued="i8",
+    expanded="i8",
+)
+QUEUED = record(priority="f8", label="i8")
+SLOT = record(key="i8", label="i8")
+
+# What a search returns in place of a label.
+NO_BETTER, EXHAUSTED = -1, -2
+
+# The last lane makes for the goal or follows the fairway. In a search over time, the one before it waits.
+_GUIDED, _WAITING = LAST, LAST - 1
+
+
+@inline
+def _push(search: Record, queue: Table, priority: float, label: int) -> None:
+    place = search.queued
+    search.queued += 1
+    while place and queue[(place - 1) >> 1].priority > priority:
+        queue[place], place = queue[(place - 1) >> 1], (place - 1) >> 1
+    queue[place].priority, queue[place].label = priority, label
+
+
+@inline
+def _pop(search: Record, queue: Table) -> int:
+    label, place = queue[0].label, 0
+    search.queued -= 1
+    while 2 * place + 1 < search.queued:
+        child = 2 * place + 1
+        child += child + 1 < search.queued and queue[child + 1].priority < queue[child].priority
+        if queue[child].priority >= queue[search.queued].priority:
+            break
+        queue[place], place = queue[child], child
+    queue[place] = queue[search.queued]
+    return label
+
+
+@inline
+def _slot(search: Record, slots: Table, place: complex, time: float) -> Record:
+    """The entry of a hash table for a place and a period. An unused one has the label 0."""
+    x, y = int(rint(place.real)), int(rint(place.imag))
+    key = (x * 33554467 + y) * 1048583 + int(time / search.period)
+    number = (key * 6364136223846793005 >> 32) & (len(slots) - 1)
+    while slots[number].label and slots[number].key != key:
+        number = (number + 1) & (len(slots) - 1)
+    slots[number].key = key
+    return slots[number]
+
+
+@routine
+def _guide(passage: Passage, search: Record, cells: Table, place: complex) -> tuple[complex, bool]:
+    """Where the guided lane goes (nowhere, in open water far from the goal), and whether it arrives."""
+    gap = search.goal - place
+    arrival = place + scaled(unit(gap), max(length(gap) - search.radius, 0.0))
+    near = way_left(cells, place, search.goal) < 2.0 * search.stride + search.radius
+    if len(cells) and room_at(passage, place) < (length(arrival - place) if near else 1.5 * search.stride):
+        leaf = leaf_at(cells, place)
+        if cells[leaf].onward >= 0 and length(gap) > search.radius:
+            return cells[look_ahead(passage, cells, place, leaf, search.stride)].centre, False
+    return (arrival, True) if near else (place, False)
+
+
+@routine
+def _expand(
+    passage: Passage,
+    search: Record,
+    cells: Table,
+    labels: Table,
+    queue: Table,
+    slots: Table,
+    number: int,
+    facing: complex,
+) -> None:
+    terms, node, timed = passage.terms[0], labels[number], search.period < math.inf
+    headings = _WAITING if timed else _GUIDED
+    sine, cosine = sin_cos(single(lane_numbers() - headings // 2) * (search.fan / headings))
+    bow = Points(cosine * facing.real - sine * facing.imag, cosine * facing.imag + sine * facing.real)
+    duration = search.stride / terms.top_speed
+    drifted = node.place + scaled(node.current, duration)
+    x = rint((drifted.real + double(bow.x) * search.stride) / search.spacing) * search.spacing
+    y = rint((drifted.imag + double(bow.y) * search.stride) / search.spacing) * search.spacing
+    guide, arrives = _guide(passage, search, cells, node.place)
+    guided, waits = lane_numbers() == _GUIDED, (lane_numbers() >= headings) & (lane_numbers() < _GUIDED)
+    x = where(guided, guide.real, where(waits, node.place.real, x))
+    y = where(guided, guide.imag, where(waits, node.place.imag, y))
+    least = where(waits, search.period, double(0.0))
+    start, end = everywhere(node.place), Points(x, y)
+    made = sail(passage, resume(passage, node), start, end, least, search.resolution)
+
+    for one in range(WIDTH):
+        place, arrived = point_in(end, one), arrives and one == _GUIDED
+        time, cost = lane(made.time, one), lane(made.cost, one)
+        if not cost < BLOCKED / 1e3 or (time == node.time and not arrived):
+            continue
+        left = 0.0 if arrived else max(way_left(cells, place, search.goal) - search.radius, 0.0)
+        soonest = time + left * search.least_pace + search.beyond
+        priority = cost + left * search.least_cost + lateness(terms, soonest)
+        if priority >= search.bound:
+            continue
+        if arrived:
+            search.bound = priority
+        else:
+            slot = _slot(search, slots, place, time - labels[0].time)
+            if slot.label and labels[slot.label].cost <= cost:
+                continue
+            if slot.label:
+                labels[slot.label].leash = -1.0  # superseded
+            slot.label = search.used
+        label = labels[search.used]
+        keep(passage, label, node, made, one)
+        label.place, label.least, label.parent = place, lane(least, one), number
+        label.leash = search.radius if arrived else math.inf
+        label.heading = point_in(bow, one) if one < headings else unit(place - node.place)
+        _push(search, queue, priority, search.used)
+        search.used += 1
+
+
+@typed_once
+@kernel
+def find(passage: Passage, searches: Table, cells: Table, labels: Table, queue: Table, slots: Table) -> int:
+    """From label 0 to the goal. Returns the last label, whose parents lead back; `slots` must be zeros."""
+    search, start = searches[0], labels[0]
+    search.used, search.queued, search.expanded = 1, 0, 0
+    here = everywhere(start.place)
+    start.current = point_in(sail(passage, resume(passage, start), here, here, double(0.0), 1.0).current, 0)
+    onward = unit(search.goal - start.place)
+    for side in range(1 if search.fan >= 1.0 else 2):
+        _expand(passage, search, cells, labels, queue, slots, 0, -onward if side else onward)
+    while search.queued:
+        number = _pop(search, queue)
+        if labels[number].leash == search.radius:
+            return number
+        if labels[number].leash > 0.0:
+            if search.used + WIDTH > len(labels):
+                return EXHAUSTED
+            search.expanded += 1
+            facing = labels[number].heading if search.fan < 1.0 else unit(search.goal - labels[number].place)
+            _expand(passage, search, cells, labels, queue, slots, number, facing)
+    return NO_BETTER

@@ -1,0 +1,160 @@
+"""The records that describe a passage to be planned, and a route along it.
+
+Places are complex numbers on the chart's plane. Costs are in seconds at sea that are as bad.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ....sim.jit import Table
+from ....sim.land.outline import Outline
+from ....sim.records import HORIZONTAL, SINGLES, VECTOR, record
+from ....sim.weather.tables import Replay
+
+PLACE = "c16"
+
+# The cost of meeting land or leaving the data, which no weather can outweigh.
+BLOCKED = 1e10
+
+# So many rules can have their grace counted. Any others are kept as if they had none.
+TIMERS = 4
+
+# What readings and site forecasts correct. The first is a logarithm.
+CORRECTED = ("visibility", "wind_east", "wind_north", "wave_height", "rain")
+
+TERMS = record(
+    # The chart is a plane on which great circles are straight. The axes are normals for each metre.
+    origin=VECTOR,
+    x_axis=VECTOR,
+    y_axis=VECTOR,
+    time_cost="f8",
+    fuel_cost="f8",  # for each kilogram
+    caution="f8",  # the cost of a second in weather that is at a limit, falling slowly with the margin
+    deadline="f8",
+    last_chance="f8",  # for arriving at all
+    missed_deadline="f8",  # its cost
+    top_speed="f8",  # for the whole passage
+    resolution="f8",  # the most metres between two samples of the weather
+    berth="f8",  # how far it likes to keep from land and no-go zones
+    earliest="f8",  # the forecast is held beyond these times
+    latest="f8",
+    issued="f8",
+    now="f8",
+    spots="i4",  # how many are in use
+    spot_reach="f8",
+    spot_spread="f8",  # the reach grows at this speed
+    doubt_growth="f8",  # a member's doubt grows by its first value in so many seconds of lead
+)
+
+# One version of the weather.
+MEMBER = record(
+    weight="f4",
+    doubt="f4",  # the logarithm of a factor by which its weather is taken to be worse
+    forecast="?",  # or else it is only a margin of safety
+)
+
+# An `always`. Its comparisons give margins in tolerances: under 1 is uncomfortable, and under 0 is a breach.
+RULE = record(
+    condition=("i4", 2),
+    when=("i4", 2),
+    grace="f4",
+    timer="i4",  # −1 without a grace
+    weight="f4",  # the cost of a second at a margin of 0
+    on_weather="?",
+    on_speed="?",
+)
+
+# The land, then each zone, then the edge of the data.
+LAYER = record(
+    signal="i4",
+    wall="?",  # it is given a berth
+    solid="?",  # and cannot be entered
+    reach="f8",  # greater distances make no difference
+    sounded_at=PLACE,  # the last distance that was measured, which bounds those near it
+    sounding="f8",
+)
+
+CONTACT = record(place=PLACE, velocity=PLACE)
+
+# A leg of the given route, with its ordered speed.
+ORDERED = record(start=PLACE, end=PLACE, speed="f8")
+
+# A point of a route, with the leg that ends at it.
+NODE = record(
+    place=PLACE,
+    anchor=PLACE,  # it must stay within `leash` of this
+    leash="f8",
+    least="f8",  # the leg takes at least so many seconds; a leg with no length is a wait
+    # What it comes to, as in leg.Progress.
+    time="f8",
+    cost="f8",
+    penalty="f8",
+    fuel="f8",
+    pace="f8",
+    current=PLACE,
+    broken="i4",
+    held=("f4", TIMERS),
+    took="f8",  # these two are of the leg alone
+    leg_penalty="f8",
+    # In a search.
+    parent="i4",
+    heading=PLACE,
+)
+
+# A square of the fairway's quadtree.
+CELL = record(
+    centre=PLACE,
+    size="f8",
+    children="i4",  # the first of four, or 0 in a leaf
+    onward="i4",  # the next leaf on the way to the goal, or −1
+    clearance="f8",
+    to_go="f8",
+)
+
+# The ship as it is, on the chart's plane and in its own east and north.
+HELM = record(
+    place=PLACE,
+    heading=HORIZONTAL,
+    speed="f8",
+    drift=HORIZONTAL,
+    goal=HORIZONTAL,  # where the voyage would end, from the ship
+    ordered_speed="f8",
+    span="f8",  # seconds until the next order
+)
+
+WORK = record(
+    held=("f4", (TIMERS, 16)),  # for how long each timer's `when` has held
+    spot_x=SINGLES,
+    spot_y=SINGLES,
+)
+
+
+class Passage(NamedTuple):
+    """All that the cost of a leg depends on. `terms`, `hull` and `work` have one row."""
+
+    terms: Table
+    hull: Table  # a SHIP without any state
+    ordered: Table
+    members: Table
+    skies: Table
+    systems: Table  # by member
+    replay: Replay
+    spot_leads: Table
+    corrections: Table  # by lead, CORRECTED and spot
+    rules: Table
+    comparisons: Table
+    layers: Table
+    land: Outline
+    zones: Outline
+    contacts: Table
+    felt: Table  # room for each member's weather signals
+    signals: Table
+    work: Table
+
+
+def new_route(places: np.ndarray) -> np.ndarray:
+    """NODE rows that are free to move, and sailed at full speed."""
+    route = np.zeros(len(places), NODE)
+    route["place"], route["leash"] = places, np.inf
+    return route
