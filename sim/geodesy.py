@@ -43,14 +43,26 @@ def places_from(points: Table, first: int) -> Places:
 
 
 @inline
+def parallel_radius(bulge: Lanes) -> Lanes:
+    """The radius of curvature toward east, from e² sin² φ. The series' next term is below 1e-8."""
+    return EQUATORIAL_RADIUS * (1.0 + bulge * (1 / 2 + bulge * (3 / 8 + bulge * (5 / 16))))
+
+
+@inline
+def arc_per_chord(chord2: Lanes) -> Lanes:
+    """From the squared chord of a unit sphere."""
+    return 1.0 + chord2 * (1 / 24 + chord2 * (3 / 640))
+
+
+@inline
 def frame_at(x: Lanes, y: Lanes, z: Lanes) -> Frame:
     """The frame at one normal, or at one in each lane."""
     cos_lat = maximum(sqrt(x * x + y * y), 1e-18)
     secant = 1.0 / cos_lat
     east_x, east_y = -y * secant, x * secant
-    # The series of (1 − e² sin² φ) to the powers −1/2 and −3/2, whose next terms are below 1e-8.
     bulge = ECCENTRICITY_SQUARED * z * z
-    east_radius = EQUATORIAL_RADIUS * (1.0 + bulge * (1 / 2 + bulge * (3 / 8 + bulge * (5 / 16))))
+    east_radius = parallel_radius(bulge)
+    # The series of (1 − e² sin² φ) to the power −3/2.
     north_scale = 1.0 + bulge * (3 / 2 + bulge * (15 / 8 + bulge * (35 / 16)))
     north_radius = EQUATORIAL_RADIUS * (1 - ECCENTRICITY_SQUARED) * north_scale
     axes = east_x, east_y, -z * east_y, z * east_x, cos_lat
@@ -117,8 +129,7 @@ def separation(frame: Frame, dx: Lanes, dy: Lanes, dz: Lanes) -> tuple[Lanes, La
     east, north = east * frame.east_radius, north * frame.north_radius
     chord2 = dx * dx + dy * dy + dz * dz
     drop = 0.5 * chord2 * frame.east_radius
-    arc_per_chord = 1.0 + chord2 * (1 / 24 + chord2 * (3 / 640))
-    return east, north, sqrt(east * east + north * north + drop * drop) * arc_per_chord
+    return east, north, sqrt(east * east + north * north + drop * drop) * arc_per_chord(chord2)
 
 
 @inline

@@ -19,6 +19,9 @@ LAST = WIDTH - 1
 
 Lanes = Any
 
+# An index of this type spares the test for counting from the end.
+unsigned: Any = numba.uint64
+
 _extending: Any = numba.extending
 _I32 = ir.IntType(32)
 
@@ -272,13 +275,14 @@ def bit_count(_: Any, bits: Any) -> Any:
 
 @_intrinsic
 def scratch(_: Any, rows: Any) -> Any:
-    """A float32 array of a constant number of rows by 16, which lasts until the function returns."""
+    """A float32 array of a constant number of rows by 16, with any contents, until the function returns."""
     if not isinstance(rows, types.IntegerLiteral):
         return None
     kind = types.Array(types.float32, 2, "C")
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        space = cgutils.alloca_once(builder, ir.ArrayType(SINGLE.llvm, rows.literal_value))
+        with builder.goto_entry_block():  # Numba's own helper would spend time on filling it with zeros
+            space = builder.alloca(ir.ArrayType(SINGLE.llvm, rows.literal_value))
         array = context.make_array(kind)(context, builder)
         *shape, row_bytes, item_bytes = (
             context.get_constant(types.intp, size) for size in (rows.literal_value, WIDTH, 4 * WIDTH, 4)

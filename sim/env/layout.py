@@ -21,8 +21,8 @@ SECTORS, TRAFFIC_SLOTS, DRONE_SLOTS = 16, 2, 4
 SHORTEST_RUN_TIME, LONGEST_RUN = 300.0, 50e3
 LAND_RUNS, TRAFFIC_RUNS, DRONE_RUNS, WAYPOINT_RUNS = 6.0, 6.0, 2.0, 10.0
 
-# Visibility V is shown as V / (V + this). Wind and waves are shown as shares of theirs.
-HALF_VISIBILITY, FULL_WIND, FULL_WAVES = 3704.0, 30.0, 10.0
+# Visibility V is shown as haze, this / (V + this), so that no reading looks like no fog.
+HALF_HAZE, FULL_WIND, FULL_WAVES = 3704.0, 30.0, 10.0
 
 # Runs from the ship, and bearings in degrees to starboard.
 _ARCS = {
@@ -36,10 +36,10 @@ PROBES = [(runs, bearing) for runs, bearings in _ARCS.items() for bearing in bea
 # The raster has cells of half a run, with ahead up and the ship a quarter of the way from the bottom.
 RASTER_SIZE, RASTER_CELL = 48, 0.5
 
-FORECAST_VARIABLES = ("visibility", "wind", "waves", "current")
+FORECAST_VARIABLES = ("haze", "wind", "waves", "current")
 FORECAST_CHANNELS = (
     "valid",
-    "visibility",
+    "haze",
     "wind_ahead",
     "wind_starboard",
     "waves",
@@ -55,7 +55,7 @@ def _numbers(*names: str) -> dict[str, str]:
 
 _TARGET = record(**_numbers("valid", "ahead", "starboard", "velocity_ahead", "velocity_starboard"))
 _READING = record(
-    **_numbers("visibility_valid", "visibility", "wind_valid", "wind_ahead", "wind_starboard"),
+    **_numbers("haze_valid", "haze", "wind_valid", "wind_ahead", "wind_starboard"),
     **_numbers("ahead", "starboard"),
 )
 _GROUPS = {

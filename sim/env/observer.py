@@ -12,7 +12,7 @@ from ..jit import bind
 from ..land import stack_outlines
 from ..world import Setup, Worlds
 from . import layout
-from .layout import FORECAST_VARIABLES, GROUPS, NAMES, RASTER_CHANNELS, OBSERVATION, RASTER_SIZE, Form
+from .layout import FORECAST_VARIABLES, GROUPS, NAMES, OBSERVATION, RASTER_CHANNELS, RASTER_SIZE, Form
 from .probes import SITE_VARIABLES, probe_fields, probe_sites
 from .raster import paint_land
 from .surroundings import observe_surroundings

@@ -9,7 +9,7 @@ from ..jit import Record, Table, inline
 from ..lanes import Lanes, maximum, minimum
 from ..vessels.helm import offset_of
 from ..vessels.tables import ARRIVED
-from .layout import LONGEST_RUN, SHORTEST_RUN_TIME
+from .layout import HALF_HAZE, LONGEST_RUN, SHORTEST_RUN_TIME
 
 
 class Outset(NamedTuple):
@@ -54,3 +54,8 @@ def relative(outset: Outset, east: Lanes, north: Lanes, scale: float) -> tuple[L
 def squashed(value: Lanes, half: float) -> Lanes:
     """From 0 toward 1, and 0.5 at `half`."""
     return value / (value + half)
+
+
+@inline
+def haze_of(visibility: Lanes) -> Lanes:
+    return HALF_HAZE / (visibility + HALF_HAZE)

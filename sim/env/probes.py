@@ -13,11 +13,11 @@ from ..lane_math import sin_cos
 from ..lanes import WIDTH, Lanes, load, minimum, single, store, where
 from ..weather.conditions import conditions_at
 from ..weather.tables import Replay
-from .layout import FORECAST_CHANNELS, FORECAST_VARIABLES, FULL_WAVES, FULL_WIND, HALF_VISIBILITY
-from .outset import Outset, outset_of, relative, squashed
+from .layout import FORECAST_CHANNELS, FORECAST_VARIABLES, FULL_WAVES, FULL_WIND
+from .outset import Outset, haze_of, outset_of, relative
 
-_HAS_VISIBILITY, _HAS_WIND, _HAS_WAVES, _HAS_CURRENT, _FLAGS = range(len(FORECAST_VARIABLES) + 1)
-_VALID, _VISIBILITY, _WIND, _, _WAVES, _CURRENT, _ = range(len(FORECAST_CHANNELS))
+_HAS_HAZE, _HAS_WIND, _HAS_WAVES, _HAS_CURRENT, _FLAGS = range(len(FORECAST_VARIABLES) + 1)
+_VALID, _HAZE, _WIND, _, _WAVES, _CURRENT, _ = range(len(FORECAST_CHANNELS))
 
 # What `probe_sites` takes from a forecaster, in this order.
 SITE_VARIABLES = ("visibility", "wind_speed", "wind_from", "wave_height", "current_speed", "current_toward")
@@ -38,8 +38,8 @@ def _add(row: Table, points: int, first: int, channel: int, value: Lanes) -> Non
 
 
 @inline
-def _add_visibility(row: Table, points: int, first: int, visibility: Lanes, weight: float) -> None:
-    _add(row, points, first, _VISIBILITY, squashed(visibility, HALF_VISIBILITY) * weight)
+def _add_haze(row: Table, points: int, first: int, visibility: Lanes, weight: float) -> None:
+    _add(row, points, first, _HAZE, haze_of(visibility) * weight)
 
 
 @inline
@@ -61,7 +61,7 @@ def _limit_validity(row: Table, first: int, valid: Lanes, is_first_forecast: boo
 
 @inline
 def _is_blank(row: Table) -> bool:
-    return not (row[_HAS_VISIBILITY] or row[_HAS_WIND] or row[_HAS_WAVES] or row[_HAS_CURRENT])
+    return not (row[_HAS_HAZE] or row[_HAS_WIND] or row[_HAS_WAVES] or row[_HAS_CURRENT])
 
 
 @inline
@@ -97,8 +97,8 @@ def probe_fields(
             for member in range(runs.shape[1]):
                 weather = conditions_at(runs[world, member], tables[world, member], replay, at)
                 valid &= weather.missing == 0
-                if not row[_HAS_VISIBILITY]:
-                    _add_visibility(row, points, first, weather.visibility, weight)
+                if not row[_HAS_HAZE]:
+                    _add_haze(row, points, first, weather.visibility, weight)
                 if not row[_HAS_WIND]:
                     wind = relative(outset, weather.wind_east, weather.wind_north, 1 / FULL_WIND)
                     _add_vector(row, points, first, _WIND, wind, weight)
@@ -108,7 +108,7 @@ def probe_fields(
                     current = relative(outset, weather.current_east, weather.current_north, 1 / outset.speed)
                     _add_vector(row, points, first, _CURRENT, current, weight)
             _limit_validity(row, first, valid, _is_blank(row))
-        row[_HAS_VISIBILITY] = row[_HAS_WIND] = row[_HAS_WAVES] = row[_HAS_CURRENT] = 1.0
+        row[_HAS_HAZE] = row[_HAS_WIND] = row[_HAS_WAVES] = row[_HAS_CURRENT] = 1.0
 
 
 @routine
@@ -168,7 +168,7 @@ def probe_sites(
         outset = outset_of(ship, waypoints[world], step)
         lead = min(clocks[world].now, ship.ended_at) - issued[world]
         for flag, variable, bearing in (
-            (_HAS_VISIBILITY, given[0], given[0]),
+            (_HAS_HAZE, given[0], given[0]),
             (_HAS_WIND, given[1], given[2]),
             (_HAS_WAVES, given[3], given[3]),
             (_HAS_CURRENT, given[4], given[5]),
@@ -178,8 +178,8 @@ def probe_sites(
             for first in range(0, points, WIDTH):
                 at = probe_places(outset, offsets, first, lead)
                 found = look_up(positions[world], leads, values[variable], at)
-                if flag == _HAS_VISIBILITY:
-                    _add_visibility(row, points, first, _median(values[variable], found, weights), 1.0)
+                if flag == _HAS_HAZE:
+                    _add_haze(row, points, first, _median(values[variable], found, weights), 1.0)
                 elif flag == _HAS_WAVES:
                     _add_waves(row, points, first, _median(values[variable], found, weights), 1.0)
                 else:

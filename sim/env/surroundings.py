@@ -15,8 +15,8 @@ from ..vessels.encounters import is_traffic
 from ..vessels.helm import offset_of
 from ..vessels.tables import PENDING, UNDERWAY
 from ..weather.sampling import VISIBILITY, WIND_FROM, WIND_SPEED
-from .layout import DRONE_RUNS, FULL_WIND, HALF_VISIBILITY, LAND_RUNS, TRAFFIC_RUNS, WAYPOINT_RUNS
-from .outset import Outset, outset_of, relative, route_left, squashed
+from .layout import DRONE_RUNS, FULL_WIND, LAND_RUNS, TRAFFIC_RUNS, WAYPOINT_RUNS
+from .outset import Outset, haze_of, outset_of, relative, route_left, squashed
 
 
 @inline
@@ -95,15 +95,15 @@ def _readings(sites: Table, outset: Outset, out: Record) -> None:
         shown += 1
     sine, cosine = sin_cos(bearing * (1 / 360))
     wind_ahead, wind_starboard = relative(outset, sine * speed, cosine * speed, -1 / FULL_WIND)
-    visibility = squashed(visibility, HALF_VISIBILITY)
+    haze = haze_of(visibility)
     for site in range(shown):
         slot = out.readings[site]
-        if not math.isnan(lane(visibility, site)):
-            slot.visibility_valid, slot.visibility = 1.0, lane(visibility, site)
+        if not math.isnan(lane(haze, site)):
+            slot.haze_valid, slot.haze = 1.0, lane(haze, site)
         if not math.isnan(lane(wind_ahead, site)):
             slot.wind_valid = 1.0
             slot.wind_ahead, slot.wind_starboard = lane(wind_ahead, site), lane(wind_starboard, site)
-        if slot.visibility_valid or slot.wind_valid:
+        if slot.haze_valid or slot.wind_valid:
             position = sites[site].latest_position
             place = offset_to(outset.frame, position[0], position[1], position[2])
             scale = 1.0 / (DRONE_RUNS * outset.run)

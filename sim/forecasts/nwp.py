@@ -9,7 +9,7 @@ from ..earth import MEAN_RADIUS
 from ..geodesy import components, displace, earth_centred, frame_at
 from ..jit import Record, Table, inline, kernel, routine
 from ..lane_math import exp, gaussian, random_bits, uniform
-from ..lanes import Lanes, double, lane, lane_numbers, where
+from ..lanes import Lanes, double, lane, lane_numbers, single, where
 from ..records import record
 from ..weather.systems import first_alive, next_alive, travel
 from ..weather.tables import NEAR
@@ -42,10 +42,11 @@ def _errors(key: int, run: int, member: int) -> Lanes:
 def _mistake(system: Record, errors: Lanes, error: float, issued: float, astray: complex) -> None:
     """Spoil a copy of a true system."""
     system.stays_near = False  # the issue time may be far outside its life
-    moved = travel(system, double(issued))
-    x = system.centre[0] + lane(moved[0], 0)
-    y = system.centre[1] + lane(moved[1], 0)
-    z = system.centre[2] + lane(moved[2], 0)
+    rest = system.centre_rest
+    moved = travel(system, double(issued), single(rest[0]), single(rest[1]), single(rest[2]))
+    x = 1.0 * system.centre[0] + lane(moved[0], 0)
+    y = 1.0 * system.centre[1] + lane(moved[1], 0)
+    z = 1.0 * system.centre[2] + lane(moved[2], 0)
     frame = frame_at(x, y, z)
     cosine = x * system.centre[0] + y * system.centre[1] + z * system.centre[2]
     sine = x * system.direction[0] + y * system.direction[1] + z * system.direction[2]
@@ -61,6 +62,7 @@ def _mistake(system: Record, errors: Lanes, error: float, issued: float, astray:
     shift = astray + error * _POSITION * complex(lane(errors, 2), lane(errors, 3))
     x, y, z = displace(frame, shift)
     system.centre[0], system.centre[1], system.centre[2], system.centred_at = x, y, z, issued
+    rest[0], rest[1], rest[2] = x - system.centre[0], y - system.centre[1], z - system.centre[2]
     system.turn_rate = math.sqrt(east * east + north * north)
     scale = 1.0 / max(system.turn_rate, 1e-300)
     system.direction[0], system.direction[1], system.direction[2] = earth_centred(

@@ -6,7 +6,7 @@ A *span* is the time that a block of 16 samples may cover without missing an ext
 import math
 
 from .. import signals as signal
-from ..geodesy import Places, frame_at
+from ..geodesy import Places
 from ..jit import Record, Table, inline, routine
 from ..land.distance import signed_distance
 from ..land.outline import Outline
@@ -14,7 +14,7 @@ from ..lane_math import hypot
 from ..lanes import LAST, WIDTH, lane, minimum, single, store, where
 from ..vessels.encounters import afloat_until, relative_places
 from ..vessels.track import top_speed
-from ..weather.systems import first_alive, next_alive, to_centre
+from ..weather.systems import first_alive, next_alive, spots_at, to_centre
 
 # A block covers at most this share of the distance to land, a zone or a ship, and at least so many metres.
 _SHARE_OF_DISTANCE, _SHORTEST_RUN = 0.5, 15.0
@@ -34,12 +34,11 @@ def has_fine_systems(sky: Record, track: Record) -> bool:
 @routine
 def span_for_systems(sky: Record, systems: Table, track: Record, at: Places) -> float:
     span, earliest, latest = math.inf, lane(at.time, 0), lane(at.time, LAST)
-    frame = frame_at(single(at.x), single(at.y), single(at.z))
-    first = first_alive(sky, systems, earliest)
+    spots, first = spots_at(at), first_alive(sky, systems, earliest)
     row = next_alive(sky, systems, -1, first, earliest, latest)
     while row >= 0:
         system = systems[row]
-        gap = lane(to_centre(system, at, frame)[2], 0) - system.core_radius - _FAINT / system.decay_rate
+        gap = lane(to_centre(system, spots)[3], 0) - system.core_radius - _FAINT / system.decay_rate
         closing = top_speed(track) + system.speed + 1e-9
         to_resolve = min(LAST * system.detail / closing, _SHARE_OF_LIFE / (system.life_rate + 1e-30))
         span = min(span, max(gap / closing, to_resolve))

@@ -34,9 +34,12 @@ from ..vessels.track import (
     values_between,
 )
 from ..weather.conditions import Conditions, conditions_at
+from ..weather.sun import remember_sun
 from ..weather.tables import Replay
 from .margins import judge, next_cut
 from .surroundings import has_fine_systems, measure_surroundings, span_for_systems
+
+_SUN_AHEAD = 5400.0  # seconds: forecasts ask about the hours to come
 
 
 @inline
@@ -125,6 +128,8 @@ def watch(
         if not clock.ticking:
             continue
         clock.over = True
+        if not math.isnan(sky.night_visibility) and (sky.sun_at <= clock.now or clock.now <= 0.0):
+            remember_sun(sky, clock.now + _SUN_AHEAD)
         for vessel in range(ships.shape[1]):
             ship, track = ships[world, vessel], tracks[world, vessel]
             if ship.outcome != PENDING:

@@ -10,7 +10,7 @@ from .conditions import believed_places
 from .noise import variation
 from .replay import is_replayed, replayed
 from .sun import sun_direction
-from .systems import attenuation, decay_lengths, first_alive, next_alive, strength, to_centre
+from .systems import attenuation, decay_lengths, first_alive, next_alive, spots_at, strength, to_centre
 from .tables import AIR_TEMPERATURE, CLOUD, DEW_POINT, PRESSURE, SEA_TEMPERATURE, Replay
 
 _LEAD = 20 * 60.0
@@ -64,18 +64,16 @@ def air_at(sky: Record, systems: Table, replay: Replay, at: Places, clarity: Lan
     cloud, missing = replayed(sky, replay, CLOUD, source, cloud, missing)
 
     clear_of_storms = clear_of_fog = single(1.0)
-    ahead = Places(at.time + _LEAD, at.x, at.y, at.z)
+    here, ahead = spots_at(at), spots_at(Places(at.time + _LEAD, at.x, at.y, at.z))
     earliest, latest = least(at.time), greatest(ahead.time)
     first = first_alive(sky, systems, earliest)
     row = next_alive(sky, systems, -1, first, earliest, latest)
     while row >= 0:
         system = systems[row]
         # The square root doubles the reach.
-        now = strength(system, at.time) * sqrt(
-            attenuation(decay_lengths(system, to_centre(system, at, frame)[2]))
-        )
+        now = strength(system, at.time) * sqrt(attenuation(decay_lengths(system, to_centre(system, here)[3])))
         coming = strength(system, ahead.time) * sqrt(
-            attenuation(decay_lengths(system, to_centre(system, ahead, frame)[2]))
+            attenuation(decay_lengths(system, to_centre(system, ahead)[3]))
         )
         if system.is_fog:
             clear_of_fog *= 1.0 - maximum(now, coming)

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from ..geodesy import Frame, Places, frame_at, length
+from ..geodesy import Frame, Places, components, frame_at, length
 from ..jit import Record, Table, inline, routine
 from ..lane_math import exp, hypot, mix
 from ..lanes import (
@@ -16,12 +16,13 @@ from ..lanes import (
     scratch,
     single,
     sqrt,
+    unsigned,
     where,
 )
 from .noise import variation
 from .replay import is_replayed, replayed, replayed_vector
 from .sun import daylight
-from .systems import Found, attenuation, locate, strength
+from .systems import Spots, attenuation, decay_lengths, locate, spots_at, strength
 from .tables import CURRENT, DEVELOPED_SEA, RAIN, VISIBILITY, WAVE_DIRECTION, WAVE_HEIGHT, WIND, Replay
 
 # Standard deviations at a variability of 1.
@@ -36,6 +37,10 @@ _EYE = 0.25
 
 # A forecast starts with the errors of this lead, and they level off over about this long.
 _ANALYSIS_LEAD, _SATURATION = 2 * 3600.0, 96 * 3600.0
+
+_FOUND_ROWS = 4 * WIDTH
+
+Vector = tuple[Lanes, Lanes, Lanes]  # Earth-centred
 
 
 class Conditions(NamedTuple):
@@ -66,12 +71,12 @@ def believed_places(sky: Record, at: Places) -> tuple[Places, Lanes]:
 
 
 @inline
-def _background(sky: Record, replay: Replay, at: Places, frame: Frame) -> Conditions:
+def _background(sky: Record, replay: Replay, at: Places, spots: Spots) -> Conditions:
     """Generated or replayed."""
     source, lead = believed_places(sky, at)
     clear = single(sky.clear_visibility)
     if not math.isnan(sky.night_visibility):
-        clear = mix(sky.night_visibility, clear, daylight(frame, at.time + sky.start))
+        clear = mix(sky.night_visibility, clear, daylight(sky, spots.x, spots.y, spots.z, at.time))
     wind = single(sky.wind.real), single(sky.wind.imag)
     current = single(sky.current.real), single(sky.current.imag)
     clarity = single(0.0)
@@ -100,22 +105,34 @@ def _background(sky: Record, replay: Replay, at: Places, frame: Frame) -> Condit
     return Conditions(clear, *wind, wave_height, *waves, *current, rain, clarity, missing)
 
 
+@inline
+def _pulled(total: Vector, found: Table, first: int, pull: Lanes) -> Vector:
+    x, y, z = load(found[unsigned(first)]), load(found[unsigned(first + 1)]), load(found[unsigned(first + 2)])
+    return total[0] + pull * x, total[1] + pull * y, total[2] + pull * z
+
+
+@inline
+def _in_metres(frame: Frame, vector: Vector) -> tuple[Lanes, Lanes]:
+    east, north = components(frame, *vector)
+    return east * frame.east_radius, north * frame.north_radius
+
+
 @routine
 def conditions_at(sky: Record, systems: Table, replay: Replay, at: Places) -> Conditions:
     """The background, with the storms and fog banks on top."""
-    frame = frame_at(single(at.x), single(at.y), single(at.z))
-    found = Found(scratch(1)[0], scratch(WIDTH), scratch(WIDTH), scratch(WIDTH))
-    located, last_row = locate(sky, systems, -1, at, frame, found)
-    base = _background(sky, replay, at, frame)
+    spots, rows, found = spots_at(at), scratch(1)[0], scratch(_FOUND_ROWS)
+    base = _background(sky, replay, at, spots)
+    located, last_row = locate(sky, systems, -1, spots, rows, found)
 
     clear, rain, wave_energy = base.visibility, base.rain, base.wave_height * base.wave_height
     per_clear, per_breeze = 1.0 / clear, 1.0 / maximum(hypot(base.wind_east, base.wind_north), 1e-6)
-    added_extinction = storm_east = storm_north = single(0.0)
-    background_share = single(1.0)
+    added_extinction, background_share = single(0.0), single(1.0)
+    inflow = swirl = (single(0.0), single(0.0), single(0.0))
     while located:
         for number in range(located):
-            system = systems[int(found.rows[number])]
-            grown, reach = strength(system, at.time), attenuation(load(found.lengths[number]))
+            system = systems[unsigned(rows[unsigned(number)])]
+            distance = load(found[unsigned(4 * number + 3)])
+            grown, reach = strength(system, at.time), attenuation(decay_lengths(system, distance))
             effect = grown * reach
             added_extinction += 1.0 / mix(clear, minimum(clear, system.core_visibility), effect) - per_clear
             if system.is_fog:
@@ -124,16 +141,22 @@ def conditions_at(sky: Record, systems: Table, replay: Replay, at: Places) -> Co
             # Wind and waves build faster than the visibility falls, and so give warning of it.
             built = grown * (2.0 - grown)
             blowing = built * reach
-            east, north = load(found.east[number]), load(found.north[number])
-            pull = blowing * (system.peak_wind / maximum(hypot(east, north), _EYE * system.core_radius))
-            storm_east += pull * (east * _INFLOW + north * (system.spin * _SWIRL))
-            storm_north += pull * (north * _INFLOW - east * (system.spin * _SWIRL))
+            pull = blowing * (system.peak_wind / maximum(distance, single(system.core_radius) * _EYE))
+            inflow = _pulled(inflow, found, 4 * number, pull)
+            swirl = _pulled(swirl, found, 4 * number, pull * system.spin)
             background_share *= 1.0 - blowing * minimum(per_breeze * system.peak_wind, 1.0)
             wave_energy += built * blowing * (system.peak_waves * system.peak_waves)
-        located, last_row = locate(sky, systems, last_row, at, frame, found) if located == WIDTH else (0, 0)
+        more = located == WIDTH
+        located, last_row = locate(sky, systems, last_row, spots, rows, found) if more else (0, 0)
 
     visibility = where(added_extinction > 0.0, minimum(1.0 / (per_clear + added_extinction), clear), clear)
-    wind = base.wind_east * background_share + storm_east, base.wind_north * background_share + storm_north
+    frame = frame_at(spots.x, spots.y, spots.z)
+    inflow_east, inflow_north = _in_metres(frame, inflow)
+    swirl_east, swirl_north = _in_metres(frame, swirl)
+    wind = (
+        base.wind_east * background_share + (inflow_east * _INFLOW + swirl_north * _SWIRL),
+        base.wind_north * background_share + (inflow_north * _INFLOW - swirl_east * _SWIRL),
+    )
     waves = (base.wave_east, base.wave_north) if is_replayed(sky, WAVE_DIRECTION) else wind
     current = base.current_east, base.current_north
     return Conditions(

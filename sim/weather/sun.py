@@ -2,10 +2,9 @@
 
 import math
 
-from ..geodesy import Frame
-from ..jit import inline
+from ..jit import Record, inline, routine
 from ..lane_math import clip, sin_cos, smoothstep
-from ..lanes import Lanes
+from ..lanes import WIDTH, Lanes, count, double, lane, single, where
 
 _J2000 = 946_728_000.0
 _OBLIQUITY = math.radians(23.437)
@@ -31,9 +30,27 @@ def sun_direction(unix_time: Lanes) -> tuple[Lanes, Lanes, Lanes]:
     return x, y, along_ecliptic * _SIN_OBLIQUITY
 
 
-@inline
-def daylight(frame: Frame, unix_time: Lanes) -> Lanes:
-    """0 with the sun 6° or more below the horizon, rising smoothly to 1 at 6° above."""
-    x, y, z = sun_direction(unix_time)
-    sin_elevation = x * frame.x + y * frame.y + z * frame.z
+@routine
+def remember_sun(sky: Record, time: float) -> None:
+    x, y, z = sun_direction(double(time + sky.start))
+    sky.sun[0], sky.sun[1], sky.sun[2], sky.sun_at = lane(x, 0), lane(y, 0), lane(z, 0), time
+
+
+@routine
+def _twilight(x: Lanes, y: Lanes, z: Lanes, unix_time: Lanes) -> Lanes:
+    sun_x, sun_y, sun_z = sun_direction(unix_time)
+    sin_elevation = sun_x * x + sun_y * y + sun_z * z
     return smoothstep(clip(0.5 + sin_elevation * (0.5 / _SIN_TWILIGHT), 0.0, 1.0))
+
+
+@inline
+def daylight(sky: Record, x: Lanes, y: Lanes, z: Lanes, time: Lanes) -> Lanes:
+    """At normals: 0 with the sun 6° or more below the horizon, rising smoothly to 1 at 6° above."""
+    # The remembered sun, turned by a short series. Clear of twilight by more than its error, that will do.
+    turn = single(time - sky.sun_at) * (math.tau / 86400)
+    level, westward = sky.sun[0] * x + sky.sun[1] * y, sky.sun[1] * x - sky.sun[0] * y
+    sin_elevation = level + sky.sun[2] * z + turn * (westward - 0.5 * turn * level)
+    error = abs(turn) * (turn * turn * (1 / 6) + 0.01) + 0.001
+    if count(abs(sin_elevation) - error > _SIN_TWILIGHT) == WIDTH:
+        return where(sin_elevation > 0.0, 1.0, 0.0)
+    return _twilight(x, y, z, time + sky.start)

@@ -3,10 +3,11 @@
 import math
 from typing import NamedTuple
 
-from ..geodesy import Frame, Places, separation
+from ..earth import ECCENTRICITY_SQUARED
+from ..geodesy import Places, arc_per_chord, parallel_radius
 from ..jit import Record, Table, inline
 from ..lane_math import clip, exp, sin_cos
-from ..lanes import WIDTH, Lanes, greatest, least, maximum, single, store, where
+from ..lanes import WIDTH, Lanes, double, greatest, least, maximum, single, sqrt, store, unsigned, where
 
 # Beyond this many decay lengths a system's effect is under 0.001%, and is taken as none.
 REACH = 12.0
@@ -18,7 +19,7 @@ def first_alive(sky: Record, systems: Table, earliest: float) -> int:
     low, high = int(sky.steady_systems), int(sky.system_count)
     while low < high:
         middle = (low + high) >> 1
-        if systems[middle].ends_by < earliest:
+        if systems[unsigned(middle)].ends_by < earliest:
             low = middle + 1
         else:
             high = middle
@@ -32,9 +33,9 @@ def next_alive(sky: Record, systems: Table, row: int, first: int, earliest: floa
         row += 1
         if row == sky.steady_systems:
             row = first
-        if row >= sky.system_count or (row >= first and systems[row].starts_from > latest):
+        if row >= sky.system_count or (row >= first and systems[unsigned(row)].starts_from > latest):
             return -1
-        if systems[row].onset <= latest and systems[row].end >= earliest:
+        if systems[unsigned(row)].onset <= latest and systems[unsigned(row)].end >= earliest:
             return row
 
 
@@ -48,8 +49,8 @@ def strength(system: Record, time: Lanes) -> Lanes:
 
 
 @inline
-def travel(system: Record, time: Lanes) -> tuple[Lanes, Lanes, Lanes]:
-    """How far the normal of the system's centre has moved along its great circle."""
+def travel(system: Record, time: Lanes, x: Lanes, y: Lanes, z: Lanes) -> tuple[Lanes, Lanes, Lanes]:
+    """A vector, plus how far the normal of the system's centre has moved along its great circle."""
     laps = (time - system.centred_at) * system.turn_rate
     if system.stays_near:
         angle = single(laps) * math.tau
@@ -59,22 +60,46 @@ def travel(system: Record, time: Lanes) -> tuple[Lanes, Lanes, Lanes]:
         sine, cosine = sin_cos(0.5 * laps)
         ahead, sunk = 2.0 * sine * cosine, 2.0 * sine * sine
     return (
-        ahead * system.direction[0] - sunk * system.centre[0],
-        ahead * system.direction[1] - sunk * system.centre[1],
-        ahead * system.direction[2] - sunk * system.centre[2],
+        x + ahead * system.direction[0] - sunk * system.centre[0],
+        y + ahead * system.direction[1] - sunk * system.centre[1],
+        z + ahead * system.direction[2] - sunk * system.centre[2],
     )
 
 
+class Spots(NamedTuple):
+    """Places, made ready to measure to many centres. Two float32 parts hold a normal to a millimetre."""
+
+    time: Lanes
+    x: Lanes
+    y: Lanes
+    z: Lanes
+    x_rest: Lanes
+    y_rest: Lanes
+    z_rest: Lanes
+    radius: Lanes  # of the Earth's curvature along the parallel
+    squash: Lanes  # the weight of a squared difference in z, as the meridian curves more tightly
+
+
 @inline
-def to_centre(system: Record, at: Places, frame: Frame) -> tuple[Lanes, Lanes, Lanes]:
-    """East, north and distance in metres from each place to the system's centre."""
-    dx = single(system.centre[0] - at.x)
-    dy = single(system.centre[1] - at.y)
-    dz = single(system.centre[2] - at.z)
+def spots_at(at: Places) -> Spots:
+    x, y, z = single(at.x), single(at.y), single(at.z)
+    rests = single(at.x - double(x)), single(at.y - double(y)), single(at.z - double(z))
+    bulge = ECCENTRICITY_SQUARED * z * z
+    flatter = ECCENTRICITY_SQUARED * (1.0 + bulge)
+    squash = 1.0 - flatter * (2.0 - flatter * (1.0 - z * z))
+    return Spots(at.time, x, y, z, *rests, parallel_radius(bulge), squash)
+
+
+@inline
+def to_centre(system: Record, at: Spots) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+    """From the normal of each place to that of the system's centre, and the distance in metres."""
+    dx = (system.centre[0] - at.x) + (system.centre_rest[0] - at.x_rest)
+    dy = (system.centre[1] - at.y) + (system.centre_rest[1] - at.y_rest)
+    dz = (system.centre[2] - at.z) + (system.centre_rest[2] - at.z_rest)
     if system.turn_rate != 0.0:
-        moved_x, moved_y, moved_z = travel(system, at.time)
-        dx, dy, dz = dx + moved_x, dy + moved_y, dz + moved_z
-    return separation(frame, dx, dy, dz)
+        dx, dy, dz = travel(system, at.time, dx, dy, dz)
+    chord2 = dx * dx + dy * dy + dz * (dz * at.squash)
+    return dx, dy, dz, sqrt(chord2) * (at.radius * arc_per_chord(chord2))
 
 
 @inline
@@ -89,28 +114,20 @@ def attenuation(lengths: Lanes) -> Lanes:
     return where(lengths < REACH, exp(-lengths), 0.0)
 
 
-class Found(NamedTuple):
-    """Up to 16 systems as seen from 16 places: their rows, their centres, and `decay_lengths`."""
-
-    rows: Table
-    east: Table
-    north: Table
-    lengths: Table
-
-
 @inline
-def locate(sky: Record, systems: Table, row: int, at: Places, frame: Frame, found: Found) -> tuple[int, int]:
-    """Fill `found` with the systems after a row that are alive. Returns how many, and the last one's row."""
+def locate(sky: Record, systems: Table, row: int, at: Spots, rows: Table, found: Table) -> tuple[int, int]:
+    """Find up to 16 live systems after a row. Returns how many, and the last one's row.
+
+    Each gets its number in `rows`, and in `found` the four results of `to_centre`.
+    """
     earliest, latest = least(at.time), greatest(at.time)
     first, located = first_alive(sky, systems, earliest), 0
     while located < WIDTH:
         row = next_alive(sky, systems, row, first, earliest, latest)
         if row < 0:
             break
-        east, north, distance = to_centre(systems[row], at, frame)
-        found.rows[located] = row
-        store(found.east[located], east)
-        store(found.north[located], north)
-        store(found.lengths[located], decay_lengths(systems[row], distance))
+        rows[unsigned(located)] = row
+        for part, value in enumerate(to_centre(systems[unsigned(row)], at)):
+            store(found[unsigned(4 * located + part)], value)
         located += 1
     return located, row

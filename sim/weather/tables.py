@@ -33,6 +33,9 @@ SKY = record(
     finest_detail="f8",  # the least `detail` of any system
     fastest_system="f8",
     highest_life_rate="f8",
+    # Where the sun stands at about this time, which settles most questions of daylight at little cost.
+    sun=("f4", 3),
+    sun_at="f8",
     # A forecast's background goes astray at these rates, counted from `issued`.
     is_forecast="?",
     issued="f8",
@@ -50,7 +53,8 @@ SYSTEM = record(
     life_rate="f8",  # 1 / lifetime, or 0 if it is steady
     ends_by="f8",  # no earlier row ends later
     starts_from="f8",  # no later row starts earlier
-    centre=VECTOR,
+    centre=("f4", 3),  # a normal, rounded
+    centre_rest=("f4", 3),  # and what the rounding left out
     centred_at="f8",
     turn_rate="f8",  # laps of the Earth a second
     direction=("f4", 3),
@@ -137,6 +141,7 @@ def describe_systems(
         end=centred_at + lifetime,
         life_rate=1 / lifetime,
         centre=centre,
+        centre_rest=centre - centre.astype(np.float32),
         centred_at=centred_at,
         turn_rate=rate / math.tau,
         direction=velocity / np.expand_dims(np.maximum(rate, 1e-300), -1),
