@@ -1,14 +1,17 @@
 """Agents: the interface, and the bundled ones."""
 
 from ..sim.brief import Brief
+from ..sim.env.policy import BatchPolicy, Policy, as_agent
 from ..sim.plugins import Agent, Contact, Duration, Length, Order, Speed, Unit, View
 from .follow_route import FollowRoute
 from .planner import PlannedRoute, Planner, plan_route
+from .ppo import Ppo
 
-BUNDLED = (FollowRoute, Planner)
+BUNDLED = (FollowRoute, Planner, Ppo)
 
 __all__ = [
     "Agent",
+    "BatchPolicy",
     "Brief",
     "Contact",
     "Duration",
@@ -17,8 +20,11 @@ __all__ = [
     "Order",
     "PlannedRoute",
     "Planner",
+    "Policy",
+    "Ppo",
     "Speed",
     "Unit",
     "View",
+    "as_agent",
     "plan_route",
 ]
