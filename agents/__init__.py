@@ -6,8 +6,9 @@ from ..sim.plugins import Agent, Contact, Duration, Length, Order, Speed, Unit, 
 from .follow_route import FollowRoute
 from .planner import PlannedRoute, Planner, plan_route
 from .ppo import Ppo
+from .reactive import Reactive
 
-BUNDLED = (FollowRoute, Planner, Ppo)
+BUNDLED = (FollowRoute, Reactive, Planner, Ppo)
 
 __all__ = [
     "Agent",
@@ -22,6 +23,7 @@ __all__ = [
     "Planner",
     "Policy",
     "Ppo",
+    "Reactive",
     "Speed",
     "Unit",
     "View",

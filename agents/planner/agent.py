@@ -17,6 +17,7 @@ class Planner(Agent):
 
     name = "planner"
     interval = 1e-3  # at every tick
+    careful = False  # whether it keeps limits of its own on the weather, where the requirements set none
 
     def __init__(self, objective: Objective = "time", margin: float = 1.0) -> None:
         if not 0 <= margin <= 10:
@@ -31,5 +32,5 @@ class Planner(Agent):
         if self._navigator is None:
             from .navigator import Navigator
 
-            self._navigator = Navigator(view, self.objective, self.margin, self.objective == "risk")
+            self._navigator = Navigator(view, self.objective, self.margin, self.careful or self.objective == "risk")
         return self._navigator.act(view)

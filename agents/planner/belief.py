@@ -41,14 +41,13 @@ class Members(NamedTuple):
     replay: Replay
 
 
-def plain_weather(
-    visibility: float, current: complex, replay: Replay = _NO_DATA, replayed: int = 0
-) -> Weather:
-    """The same calm everywhere, for want of a forecast."""
+def plain_weather(visibility: float, current: complex, systems: np.ndarray, issued: float) -> Weather:
+    """The same calm everywhere but in some steady systems, for want of a forecast."""
     sky = np.zeros(1, SKY)
-    fill(sky, clear_visibility=visibility, night_visibility=np.nan, current=current, replayed=replayed)
-    sky["finest_detail"] = np.inf
-    return Weather(sky, np.zeros(0, SYSTEM), replay)
+    fill(sky, clear_visibility=visibility, night_visibility=np.nan, current=current, issued=issued)
+    fill(sky, steady_systems=len(systems), system_count=len(systems))
+    sky["finest_detail"] = systems["detail"].min(initial=np.inf)
+    return Weather(sky, systems, _NO_DATA)
 
 
 def members_of(runs: Sequence[Weather], margin: float, now: float, passage_time: float) -> Members:

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from ...sim.earth import to_lat_lon, to_normal
 from ...sim.land import Area, stack_outlines
+from ...sim.records import toward
 
 # No radius of the Earth is greater, so no distance on the plane is shorter than it really is.
 _RADIUS = 6.4e6
@@ -33,6 +34,13 @@ class Chart:
 
     def place_of(self, normal: np.ndarray) -> Any:
         return normal @ self._from_normal / (normal @ self.origin)
+
+    def direction_at(self, lat: Any, lon: Any, bearing: Any) -> Any:
+        """A bearing at a position, as a unit vector on the plane."""
+        step = 1e-4 * toward(bearing)
+        on = to_normal([lat, lat + step.imag], [lon, lon + step.real / np.cos(np.radians(lat))])
+        here, there = self.place_of(on)
+        return (there - here) / abs(there - here)
 
     def lat_lon(self, place: Any) -> tuple[np.ndarray, np.ndarray]:
         place = np.asarray(place)[..., None]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from ...sim.brief import Brief, Hull
 from ...sim.earth import ECCENTRICITY_SQUARED, EQUATORIAL_RADIUS
 from ...sim.errors import InputError
 from ...sim.land import Area
-from ...sim.weather.tables import CURRENT, GRID, QUANTITIES, Replay
+from ...sim.weather.tables import CURRENT, GRID, QUANTITIES, SYSTEM, Replay
 
 Current = Callable[
     [NDArray[np.float64], NDArray[np.float64], NDArray[np.float64]], tuple[ArrayLike, ArrayLike]
@@ -69,7 +70,9 @@ def plan_route(
     route = np.zeros(2), ends, np.full(2, _SPEED)
     brief = Brief(_POINT, *route, False, 1e-3, 1.0, 1.0, never, never, (), {}, uncharted(replay))
     router = Router(brief, Area.empty(), {}, (), "time")
-    router.expect(members_of([plain_weather(1.0, 0j, replay, 1 << CURRENT)], 0.0, 0.0, 0.0), 0.0, math.inf)
+    calm = plain_weather(1.0, 0j, np.zeros(0, SYSTEM), 0.0)
+    calm.sky["replayed"] = 1 << CURRENT
+    router.expect(members_of([replace(calm, replay=replay)], 0.0, 0.0, 0.0), 0.0, math.inf)
     router.set_time(0.0, 1)
     origin = new_route(router.chart.waypoints[:1])
     origin["pace"] = 1 / _SPEED

@@ -12,6 +12,7 @@ from .belief import field_of, members_of, plain_weather, spot_reports
 from .kernels.belief import assimilate
 from .kernels.conn import steer, take_up
 from .kernels.tables import BLOCKED, CONTACT, HELM, new_route
+from .lookout import Lookout
 from .router import Objective, Router
 from .rules import WEATHER_SIGNALS
 
@@ -39,6 +40,7 @@ class Navigator:
         self._sea_room = min(3 * brief.hull.length + brief.hull.turning_radius, NAUTICAL_MILE)
         rules.append(Requirement("sea room", ((Limit("traffic_distance", True, self._sea_room),),)))
         self.rules, self.router = rules, Router(brief, view.land, dict(view.zones), rules, objective)
+        self._lookout = Lookout(self.router.chart)
         self._helm, self._route = np.zeros(1, HELM), None
         self._issued, self._planned_at, self._expected, self._warning = math.nan, -math.inf, 0.0, None
 
@@ -67,11 +69,8 @@ class Navigator:
         contacts = np.zeros(len(view.traffic), CONTACT)
         if view.traffic:
             lat, lon, course, speed, _ = np.array(view.traffic).T
-            step = toward(course) * 1e-4
-            on = to_normal(lat + step.imag, lon + step.real / np.cos(np.radians(lat)))
             contacts["place"] = self.router.chart.place_of(to_normal(lat, lon))
-            ahead = self.router.chart.place_of(on) - contacts["place"]
-            contacts["velocity"] = speed * ahead / abs(ahead)
+            contacts["velocity"] = speed * self.router.chart.direction_at(lat, lon, course)
         twins = contacts[contacts["velocity"] != 0]
         twins["place"] -= 0.5j * self._sea_room * twins["velocity"] / abs(twins["velocity"])
         return np.concatenate([contacts, twins], dtype=CONTACT)
@@ -82,8 +81,12 @@ class Navigator:
         field = field_of(forecasts)
         news = field is not None and field.issued != self._issued
         if field is None:
-            calm = plain_weather(_CLEAR, complex(self._helm["drift"][0]))
-            router.expect(members_of([calm], 0.0, view.time, 0.0), view.time, math.inf)
+            helm = self._helm[0]
+            north = router.chart.direction_at(view.lat, view.lon, 0.0)
+            news = self._lookout.look(view.readings, complex(helm["place"]), north)
+            guess = plain_weather(_CLEAR, complex(helm["drift"]), self._lookout.systems(), view.time)
+            import os
+            router.expect(members_of([guess], self._margin*float(os.environ.get("M",.5)), view.time, 0.0), view.time, math.inf)
         elif news:
             margin = self._margin if field.horizon < math.inf else 0.0
             left = abs(router.chart.waypoints[-1] - self._helm["place"][0]) / router.top_speed
