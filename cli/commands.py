@@ -53,7 +53,7 @@ def run(
     forecasters: options.Forecasters = None,
     settings: options.Settings = None,
     plugins: options.Plugins = None,
-    out: Annotated[Path | None, Option(help="Default: a new folder under runs/.", metavar="DIR")] = None,
+    out: options.Out = None,
     format: Annotated[Format, Option(help="Of the tables.")] = Format.parquet,
     report: Annotated[bool, Option(help="Write report.html and its figures.")] = True,
 ) -> None:
@@ -79,6 +79,69 @@ def run(
         raise RunError(result.failure)
     if not result.passed:
         raise typer.Exit(REQUIREMENT_FAILED)
+
+
+@app.command()
+def train(
+    name: Annotated[str, Argument(help="ppo, or with options as in ppo:steps=5e6.", show_default=False)],
+    sources: options.Scenarios,
+    seed: Annotated[
+        int | None, Option(help="Of the network and its voyages. Default: 0.", metavar="N")
+    ] = None,
+    forecasters: options.Forecasters = None,
+    settings: options.Settings = None,
+    plugins: options.Plugins = None,
+    out: options.Out = None,
+    resume: Annotated[bool, Option("--resume", help="Go on from the checkpoint in --out.")] = False,
+    format: Annotated[Format, Option(help="Of the learning curve's table.")] = Format.parquet,
+) -> None:
+    """Train an agent. Its folder then stands for it, as in --agent DIR."""
+    chosen = options.choices(None, settings, plugins)
+    with progress_bar("Training") as progress:
+        training = scenarios.train(
+            name,
+            sources,
+            out=out,
+            resume=resume,
+            seed=seed,
+            forecasters=forecasters or None,
+            overrides=chosen.get("overrides"),
+            plugins=plugins or (),
+            format=format.value,
+            progress=progress,
+        )
+    typer.echo(f"Agent: {training.folder}\nReport: {reports.write_training_report(training)}")
+
+
+@app.command()
+def evaluate(
+    sources: options.Scenarios,
+    agents: Annotated[
+        list[str] | None,
+        Option("--agent", help="Repeat for several. Default: all bundled.", metavar="NAME[:KEY=VALUE,…]"),
+    ] = None,
+    forecasters: Annotated[
+        list[str] | None,
+        Option("--forecaster", help="Each gets its own rows.", metavar="NAME[:KEY=VALUE,…]"),
+    ] = None,
+    runs: Annotated[int, Option(help="How many of the evaluation seeds to sail.", metavar="N")] = 100,
+    settings: options.Settings = None,
+    plugins: options.Plugins = None,
+    csv: Annotated[bool, Option("--csv", help="Print CSV, with a column for each requirement.")] = False,
+) -> None:
+    """Score agents on scenarios or suites, in the same weather, on seeds that training never draws."""
+    from ..reports.comparison import comparison_lines
+    from ..sim.data.tables import write_csv
+
+    overrides = options.choices(None, settings, plugins).get("overrides")
+    with progress_bar("Evaluating") as progress:
+        table = scenarios.compare(
+            sources, agents, forecasters, runs, overrides=overrides, plugins=plugins or (), progress=progress
+        )
+    if csv:
+        write_csv(table, sys.stdout)
+    else:
+        typer.echo("\n".join(comparison_lines(table)))
 
 
 @app.command()
@@ -179,7 +242,7 @@ def check(
 
 @app.command("list")
 def list_available(plugins: options.Plugins = None) -> None:
-    """List the bundled scenarios, the agents, the forecasters and the ship types."""
+    """List the bundled scenarios and suites, the agents, the forecasters and the ship types."""
     for kind, entries in scenarios.available(plugins or ()).items():
         typer.echo(f"{kind.capitalize()}:")
         for name, about in entries.items():

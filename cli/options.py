@@ -13,6 +13,10 @@ if TYPE_CHECKING:
 Scenario = Annotated[
     str, Argument(help="A YAML file, or the name of a bundled scenario.", show_default=False)
 ]
+Scenarios = Annotated[
+    list[str], Argument(help="YAML files, or the names of bundled scenarios or suites.", show_default=False)
+]
+Out = Annotated[Path | None, Option(help="Default: a new folder under runs/.", metavar="DIR")]
 Seed = Annotated[int | None, Option(help="Replaces the scenario's seed.", metavar="N")]
 Agent = Annotated[str | None, Option(help="The first vessel's agent.", metavar="NAME[:KEY=VALUE,…]")]
 Forecasters = Annotated[

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from ..scenarios import RunResult
+    from ..scenarios import RunResult, Training
 
-__all__ = ["write_report"]
+__all__ = ["write_report", "write_training_report"]
 
 
 def write_report(result: RunResult, folder: str | Path) -> Path:
@@ -16,3 +16,10 @@ def write_report(result: RunResult, folder: str | Path) -> Path:
     from .page import write_page
 
     return write_page(result, Path(folder))
+
+
+def write_training_report(training: Training) -> Path:
+    """The same for a training run, with its learning curve, in its folder."""
+    from .training import write_training_page
+
+    return write_training_page(training)

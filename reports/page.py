@@ -5,7 +5,7 @@ from __future__ import annotations
 import base64
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import jinja2
 
@@ -13,7 +13,7 @@ from .logbook import Logbook, is_derived
 from .maps import draw_maps
 from .replay import replay_data
 from .series import draw_series
-from .sheet import house_style
+from .sheet import Picture, house_style
 from .tables import event_logs, parameter_table, score_tables, words
 from .units import clock, duration
 from .verdicts import FIGURES, MISHAPS, headline, verdicts, voyages
@@ -31,7 +31,10 @@ def write_page(result: RunResult, folder: Path) -> Path:
         maps = list(draw_maps(logbooks))
         series = {book.name: list(draw_series(book)) for book in _worth_charting(logbooks)}
     summary, sailed, scenario_text = result.summary, voyages(result), result.provenance.scenario_text
-    html = _template().render(
+    return publish_page(
+        "report.html",
+        folder,
+        [*maps, *(picture for pictures in series.values() for picture in pictures)],
         summary=summary,
         headline=headline(result),
         description=result.scenario.description,
@@ -49,8 +52,13 @@ def write_page(result: RunResult, folder: Path) -> Path:
         parameters=parameter_table(result),
         scenario_text=scenario_text if len(scenario_text) <= _LONGEST_SCENARIO else None,
     )
+
+
+def publish_page(template: str, folder: Path, pictures: Sequence[Picture], **values: Any) -> Path:
+    """Write `report.html`, and each picture as a file of its own too."""
+    html = _template(template).render(**values)
     (folder / "figures").mkdir(parents=True, exist_ok=True)
-    for picture in [*maps, *(picture for pictures in series.values() for picture in pictures)]:
+    for picture in pictures:
         (folder / "figures" / f"{picture.name}.svg").write_bytes(picture.svg)
     (page := folder / "report.html").write_text(html, encoding="utf-8")
     return page
@@ -74,7 +82,7 @@ def _worth_charting(logbooks: Sequence[Logbook]) -> list[Logbook]:
     return sorted(chosen, key=interest, reverse=True)[:_MOST_CHARTED]
 
 
-def _template() -> jinja2.Template:
+def _template(name: str) -> jinja2.Template:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_TEMPLATES),
         autoescape=True,
@@ -85,4 +93,4 @@ def _template() -> jinja2.Template:
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     environment.filters.update(words=words, base64=lambda data: base64.b64encode(data).decode())
     environment.globals["asset"] = lambda name: (_TEMPLATES / name).read_text(encoding="utf-8")
-    return environment.get_template("report.html")
+    return environment.get_template(name)

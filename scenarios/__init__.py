@@ -6,12 +6,15 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from ..sim.errors import InputError, RunError
     from .authoring import available, check, new
+    from .comparison import compare
     from .compiler import CompiledScenario
+    from .evaluation import evaluate, evaluation_seeds
     from .inspection import inspect_file
     from .loader import bundled_scenarios, json_schema, load_scenario
     from .opening import open_scenario
     from .result import RunResult
     from .simulation import Simulation, run
+    from .training import Training, train
     from .true_weather import weather_at, write_weather_grid
 
 _MODULES = {
@@ -20,15 +23,20 @@ _MODULES = {
     "RunError": "..sim.errors",
     "RunResult": ".result",
     "Simulation": ".simulation",
+    "Training": ".training",
     "available": ".authoring",
     "bundled_scenarios": ".loader",
     "check": ".authoring",
+    "compare": ".comparison",
+    "evaluate": ".evaluation",
+    "evaluation_seeds": ".evaluation",
     "inspect_file": ".inspection",
     "json_schema": ".loader",
     "load_scenario": ".loader",
     "new": ".authoring",
     "open_scenario": ".opening",
     "run": ".simulation",
+    "train": ".training",
     "weather_at": ".true_weather",
     "write_weather_grid": ".true_weather",
 }
@@ -39,15 +47,20 @@ __all__ = [
     "RunError",
     "RunResult",
     "Simulation",
+    "Training",
     "available",
     "bundled_scenarios",
     "check",
+    "compare",
+    "evaluate",
+    "evaluation_seeds",
     "inspect_file",
     "json_schema",
     "load_scenario",
     "new",
     "open_scenario",
     "run",
+    "train",
     "weather_at",
     "write_weather_grid",
 ]

@@ -12,6 +12,7 @@ from .compiler import CompiledScenario
 from .loader import bundled_scenarios, load_scenario
 from .opening import Choices, open_scenario
 from .registry import PluginSource, Registry
+from .suites import SUITES
 
 
 def check(source: str | Path, **choices: Unpack[Choices]) -> CompiledScenario:
@@ -45,10 +46,13 @@ def new(bundled: str, path: str | Path) -> Path:
 
 
 def available(plugins: Iterable[PluginSource] = ()) -> dict[str, dict[str, str]]:
-    """The bundled scenarios, the agents, the forecasters and the ship types, each with a line about it."""
+    """The bundled scenarios and suites, the agents, the forecasters and the ship types, with a line each."""
     registry = Registry(plugins)
     return {
         "scenarios": {name: load_scenario(path).description for name, path in bundled_scenarios().items()},
+        "suites": {
+            name: f"{suite.about} Levels: {', '.join(suite.levels)}." for name, suite in SUITES.items()
+        },
         "agents": registry.agents.descriptions(),
         "forecasters": registry.forecasters.descriptions(),
         "ship types": {

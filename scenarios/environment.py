@@ -17,6 +17,7 @@ from ..sim.world import Setup, Worlds
 from .compiler import CompiledScenario
 from .opening import open_scenario
 from .registry import PluginSource
+from .suites import with_levels
 
 MAX_SCENARIOS = 1000
 
@@ -87,10 +88,16 @@ def read_entries(scenario: Any) -> tuple[Entry, ...]:
     listed = scenario if isinstance(scenario, list | tuple) else [scenario]
     if not 1 <= len(listed) <= MAX_SCENARIOS:
         raise InputError(f"Expected 1 to {MAX_SCENARIOS:,} scenarios, not {len(listed):,}.")
-    entries = tuple(map(_read_entry, listed))
+    entries = tuple(level for item in listed for level in _levels(_read_entry(item)))
     if not any(entry.weight for entry in entries):
         raise InputError("At least one scenario needs a weight above 0.")
     return entries
+
+
+def _levels(entry: Entry) -> list[Entry]:
+    """A suite's levels share its weight."""
+    names = with_levels([entry.scenario])
+    return [Entry(name, entry.weight / len(names), entry.overrides) for name in names]
 
 
 def _read_entry(item: Any) -> Entry:

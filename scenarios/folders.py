@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -43,13 +43,11 @@ def check_free(folder: str | Path | None) -> None:
 @contextmanager
 def new_results(folder: str | Path | None, name: str) -> Iterator[Results]:
     """`folder` may hold other files, but none is replaced. By default it is a new one under runs/."""
-    check_free(folder)
+    path = folder_to_fill(folder, name, ())
     try:
-        path = _fresh_folder(name) if folder is None else Path(folder).expanduser()
-        path.mkdir(parents=True, exist_ok=True)
         results = Results(Path(tempfile.mkdtemp(prefix=".unfinished-", dir=path)), path)
     except OSError as error:
-        raise InputError(f"Cannot write to {folder or 'runs'}: {error.strerror}.") from None
+        raise InputError(f"Cannot write to {path}: {error.strerror}.") from None
     try:
         yield results
         _publish(results)
@@ -57,6 +55,20 @@ def new_results(folder: str | Path | None, name: str) -> Iterator[Results]:
         raise RunError(f"Cannot write the results to {path}: {error.strerror or error}.") from error
     finally:
         shutil.rmtree(results.draft, ignore_errors=True)
+
+
+def folder_to_fill(folder: str | Path | None, name: str, files: Iterable[str]) -> Path:
+    """A folder for work that saves as it goes. It may hold other files, but none of those named."""
+    check_free(folder)
+    try:
+        path = _fresh_folder(name) if folder is None else Path(folder).expanduser()
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot write to {folder or 'runs'}: {error.strerror}.") from None
+    for file in files:
+        if (path / file).exists():
+            raise InputError(f"{folder} already holds {file}. Choose another folder, or go on with --resume.")
+    return path
 
 
 def _fresh_folder(name: str) -> Path:

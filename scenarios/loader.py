@@ -8,15 +8,17 @@ from typing import Any
 from ..sim.errors import InputError, suggest
 from .schema import Scenario
 from .source import LIBRARY, Source
+from .suites import SUITES, resolve
 
 
 def load_scenario(source: str | Path, overrides: Mapping[str, Any] | None = None) -> Scenario:
-    """Reads a YAML file, or the bundled scenario of that name.
+    """Reads a YAML file, or the bundled scenario or level of a suite of that name.
 
     `overrides` has dotted keys, such as "weather.storms.0.core_radius". A value that is text is read as
     YAML, and None restores the default. Raises one `InputError` that lists the mistakes.
     """
-    return Scenario.from_source(Source.read(_find(source), overrides or {}))
+    source, overrides = resolve(source, overrides or {})
+    return Scenario.from_source(Source.read(_find(source), overrides))
 
 
 def bundled_scenarios() -> dict[str, Path]:
@@ -51,4 +53,5 @@ def _find(source: str | Path) -> Path:
         return path
     if path.name != str(source):
         raise InputError(f"{path}: No such file.")
-    raise InputError(f"There is no file or bundled scenario {str(source)!r}. {suggest(path.stem, bundled)}")
+    advice = suggest(path.stem, [*bundled, *SUITES])
+    raise InputError(f"There is no file or bundled scenario {str(source)!r}. {advice}")

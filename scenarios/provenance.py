@@ -10,6 +10,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from ..sim.saved import MANIFEST, read_manifest
 from .compiler import CompiledScenario
 
 _PACKAGES = ("offing", "numba", "numpy", "pandas", "roaring-landmask", "shapely", "simpy")
@@ -22,6 +23,7 @@ class Provenance:
     def __init__(self, compiled: CompiledScenario) -> None:
         self._scenario, self._plugins = compiled.scenario, compiled.registry.files
         self._files = [*self._scenario.files(), *self._plugins, *_modules_beside(self._plugins)]
+        self._models = compiled.models
 
     @cached_property
     def _kept_as(self) -> dict[Path, str]:
@@ -33,12 +35,21 @@ class Provenance:
                 kept[file] = str(file.resolve())
             else:
                 kept[file] = f"inputs/{number}/{file.name}" if copy in kept.values() else copy
+        for number, (folder, _) in enumerate(self._models.values(), start=1):
+            files = [folder / name for name in (MANIFEST, *read_manifest(folder)["files"])]
+            large = sum(file.stat().st_size for file in files) > _LARGEST_COPY
+            place = folder.resolve() if large else f"inputs/model-{number}"
+            kept |= {file: f"{place}/{file.name}" for file in files}
         return kept
 
     @property
     def scenario_text(self) -> str:
         """The scenario with every override applied."""
-        return self._scenario.source.text(self._kept_as)
+        models = {
+            key: {"use": self._kept_as[folder / MANIFEST].removesuffix(f"/{MANIFEST}"), **options}
+            for key, (folder, options) in self._models.items()
+        }
+        return self._scenario.source.text(self._kept_as, models)
 
     @property
     def command(self) -> str:
@@ -56,7 +67,7 @@ class Provenance:
                 "python": platform.python_version(),
                 **{p: version(p) for p in _PACKAGES},
             },
-            "sha256": inputs | {self._kept_as[file]: _sha256(file) for file in self._files},
+            "sha256": inputs | {name: _sha256(file) for file, name in self._kept_as.items()},
         }
 
     def write_inputs(self, folder: Path) -> None:

@@ -4,6 +4,7 @@ import hashlib
 import importlib.util
 import inspect
 import math
+import os
 import sys
 from collections.abc import Iterable
 from functools import cached_property, partial
@@ -15,9 +16,13 @@ from typing import Any, get_type_hints
 from pydantic import TypeAdapter, ValidationError
 
 from .. import agents, forecasters
+from ..sim.env.actions import ACTION_FORMS
+from ..sim.env.layout import FORMS
+from ..sim.env.policy import Policy
 from ..sim.errors import InputError, RunError, explain, suggest
 from ..sim.forecasts.derived import DerivedForecaster
 from ..sim.plugins import Agent, Choice, Forecaster, Plugin, Unit
+from ..sim.saved import read_manifest
 from ..sim.variables import SENSED
 from .schema import Use
 from .units import parse_quantity
@@ -48,11 +53,19 @@ class Catalogue:
         }
         return known | {name: entry.value for name, entry in self._installed.items() if name not in known}
 
-    def choose(self, use: Use) -> Choice[Any]:
+    def choose(self, use: Use, folder: Path) -> Choice[Any]:
+        """A name that no plug-in has may be a trained model's folder. Paths are relative to `folder`."""
+        model = folder / os.path.expanduser(use.name)  # noqa: PTH111 (Path's method can raise)
+        if use.name not in self._known and use.name not in self._installed and os.path.isdir(model):  # noqa: PTH112
+            use = Use(read_manifest(model)["plugin"], use.options | {"model": str(model)}, use.label)
         plugin = self._find(use.name)
-        make = partial(plugin, **_read_options(plugin, use))
+        options = read_options(plugin, use)
+        paths = {key: folder / path.expanduser() for key, path in options.items() if isinstance(path, Path)}
+        make = partial(plugin, **options | paths)
         try:
             example = make()
+        except InputError:
+            raise
         except ValueError as error:
             raise InputError(f"{use.label}: {error}.") from error
         except (Exception, SystemExit) as error:
@@ -65,6 +78,8 @@ class Catalogue:
         if name in self._known:
             return self._known[name]
         if name not in self._installed:
+            if Path(name).name != name:
+                raise InputError(f"There is no folder {name}, for a trained {self.role}.")
             advice = suggest(name, self.descriptions())
             raise InputError(f"Unknown {self.role} {name!r}. {advice} Pass your own with --plugin FILE.py.")
         try:
@@ -127,7 +142,7 @@ def _plugins_in(path: Path) -> list[type[Plugin]]:
     return found
 
 
-def _read_options(plugin: type[Plugin], use: Use) -> dict[str, Any]:
+def read_options(plugin: type, use: Use) -> dict[str, Any]:
     parameters = {
         name: parameter
         for name, parameter in inspect.signature(plugin).parameters.items()
@@ -167,6 +182,10 @@ def _declaration_problem(plugin: Plugin) -> str | None:
             plugin.interval is None or 0 < plugin.interval < math.inf
         ):
             return "needs a `history` of at least 0 and an `interval` above 0, in seconds."
+        if isinstance(plugin, Policy) and (
+            plugin.observation not in FORMS or plugin.action not in ACTION_FORMS
+        ):
+            return f"needs an `observation` of {'/'.join(FORMS)} and an `action` of {'/'.join(ACTION_FORMS)}."
         if not isinstance(plugin, Forecaster):
             return None
         for key, valid in (("needs", SENSED), ("gives", DerivedForecaster.gives)):

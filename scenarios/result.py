@@ -133,10 +133,7 @@ class RunResult(Recording):
     def write(self, folder: Path, format: TableFormat = "parquet") -> None:
         """The files of `save`, into a folder that is being prepared."""
         for name in TABLES:
-            if format == "csv":
-                write_csv(getattr(self, name), folder / f"{name}.csv")
-            else:
-                getattr(self, name).to_parquet(folder / f"{name}.parquet", index=False)
+            write_table(getattr(self, name), folder / name, format)
         paths = dict(iter(self.path.groupby("vessel", sort=False)))
         if paths:
             lines = [
@@ -157,6 +154,13 @@ class RunResult(Recording):
             else:  # one for each copy of a storm or a fog bank
                 count = drawn.get(".".join([*name.split(".")[:3], "count"]), [values.shape[1]])[0]
                 yield name, values[0, : int(count)].tolist()
+
+
+def write_table(table: Any, stem: Path, format: TableFormat) -> None:
+    if format == "csv":
+        write_csv(table, stem.with_suffix(".csv"))
+    else:
+        table.to_parquet(stem.with_suffix(".parquet"), index=False)
 
 
 def _plain(value: Any) -> Any:

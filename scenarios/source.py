@@ -66,13 +66,18 @@ class Source:
             lines.append(f"… and {hidden:,} more.")
         return InputError("\n".join(lines))
 
-    def text(self, paths: Mapping[Path, str] | None = None) -> str:
+    def folder_for(self, key: Key) -> Path:
+        """What a trained model's path is relative to: the scenario if the file names it, or else here."""
+        folder = self.path.absolute().parent
+        return folder if isinstance(self._locate(key)[1], int) and folder != LIBRARY else Path.cwd()
+
+    def text(self, paths: Mapping[Path, str] | None = None, values: Mapping[Key, Any] | None = None) -> str:
         """The YAML with its comments, the overrides applied and `version` stated.
 
         `paths` gives new text for referenced files. With it, names that came from the names of files are
-        written out, so that the copy means the same whatever it and they are called.
+        written out, so that the copy means the same whatever it and they are called. `values` replace others.
         """
-        edits: dict[Key, Any] = {}
+        edits: dict[Key, Any] = {self._locate(key)[0]: value for key, value in (values or {}).items()}
         for key, files in self.references.items():
             listed = files if isinstance(files, list) else [files]
             if paths and any(file in paths for file in listed):

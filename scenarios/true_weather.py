@@ -1,6 +1,7 @@
 """A scenario's true weather, at points or on a grid."""
 
 import math
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
@@ -50,6 +51,7 @@ def write_weather_grid(
     box: Box | None = None,
     spacing: float | None = None,
     interval: float | None = None,
+    variables: Iterable[str] = VARIABLES,
     **choices: Unpack[Choices],
 ) -> Path:
     """Write the weather over the scenario's duration to a new CF NetCDF file, which can be replayed.
@@ -59,6 +61,7 @@ def write_weather_grid(
     from ..sim.data.grids import write_grid
 
     path, compiled = Path(path).expanduser(), open_scenario(source, **choices)
+    names = list(variables)
     if path.exists():
         raise InputError(f"{path} already exists. Choose another name.")
     south, north, west, east = box or compiled.replayed.within(compiled.region(_MARGIN))
@@ -85,7 +88,7 @@ def write_weather_grid(
     corners = np.broadcast_arrays(start + times[[0, -1], None, None], lat[[0, -1], None], lon)
     weather = _weather(compiled, *(corner.ravel() for corner in corners))
     compiled.replayed.require(start, start + duration, lat[0], lon[0])
-    slices = (weather.at(time, lat[:, None], lon) for time in times)
+    slices = (weather.at(time, lat[:, None], lon, names) for time in times)
     about = {
         "title": compiled.scenario.name,
         "source": f"Simulated by Offing with seed {compiled.scenario.seed}",

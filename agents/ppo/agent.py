@@ -1,5 +1,6 @@
 """A trained policy as an agent. Its few matrix products run in NumPy, so that it starts at once."""
 
+import logging
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import zip_longest
@@ -8,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ...sim.env.layout import LAYOUT_ID, NAMES
+from ...sim.env.layout import GROUPS, LAYOUT_ID, NAMES, SECTORS
 from ...sim.env.policy import BatchPolicy
 from ...sim.errors import InputError
 from ...sim.saved import read_arrays, read_manifest, write_arrays, write_manifest
@@ -17,6 +18,15 @@ SHIPPED = Path(__file__).with_name("storm-field")
 WEIGHTS = "weights.npz"
 
 Layer = tuple[np.ndarray, np.ndarray]  # a kernel and a bias
+Hazard = tuple[slice, float]  # the inputs that show it, and their value without it
+
+_CLEARANCE = NAMES.index("clearance.0")
+_HAZARDS: dict[str, Hazard] = {
+    "land or no-go zone": (slice(_CLEARANCE, _CLEARANCE + SECTORS), 1.0),
+    "other ship": (GROUPS["traffic"], 0.0),
+}
+
+log = logging.getLogger("offing")
 
 
 class Ppo(BatchPolicy):
@@ -29,7 +39,7 @@ class Ppo(BatchPolicy):
             changed = (Path(model) / WEIGHTS).stat().st_mtime_ns
         except OSError:
             changed = 0  # reading it says what is wrong
-        self._layers = _load(Path(model).absolute(), changed)
+        self._layers, self._ignored = _load(Path(model).absolute(), changed)
 
     def decide(self, observation: Any) -> np.ndarray:
         """The likeliest action for a flat observation, or for each of a batch."""
@@ -38,6 +48,10 @@ class Ppo(BatchPolicy):
         if values is None or values.shape[-1:] != (len(NAMES),):
             given = "a Dict" if values is None else f"the shape {values.shape}"
             raise InputError(f"ppo takes the flat observation of {len(NAMES)} numbers, not {given}.")
+        for what, (inputs, absent) in list(self._ignored.items()):
+            if (values[..., inputs] != absent).any():
+                log.warning("This ppo policy met no %s in training, and does not steer clear of any.", what)
+                del self._ignored[what]
         for kernel, bias in self._layers[:-1]:
             values = np.tanh(values @ kernel + bias)
         kernel, bias = self._layers[-1]
@@ -73,8 +87,8 @@ def read_policy_manifest(folder: Path) -> dict[str, Any]:
 
 
 @lru_cache(maxsize=16)
-def _load(folder: Path, changed: int) -> list[Layer]:
-    """Each voyage has its own agent, and they share these."""
+def _load(folder: Path, changed: int) -> tuple[list[Layer], dict[str, Hazard]]:
+    """The layers, and the hazards that they ignore and that nobody was warned of. All voyages share these."""
     read_policy_manifest(folder)
     arrays, layers, size = read_arrays(folder / WEIGHTS), [], len(NAMES)
     while (kernel := arrays.get(f"kernel_{len(layers)}")) is not None:
@@ -89,4 +103,4 @@ def _load(folder: Path, changed: int) -> list[Layer]:
             f"{folder / WEIGHTS} is damaged, or is for another observation layout: "
             f"its layers do not lead from {len(NAMES)} numbers to an action."
         )
-    return layers
+    return layers, {what: hazard for what, hazard in _HAZARDS.items() if not layers[0][0][hazard[0]].any()}

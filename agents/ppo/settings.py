@@ -20,7 +20,7 @@ MAX_ROLLOUT = 1 << 21
 
 @dataclass(frozen=True)
 class Settings:
-    steps: int = 20_000_000  # of the environment, in all
+    steps: float = 20e6  # of the environment, in all
     worlds: int = 1024
     horizon: int = 32  # steps of every world between updates
     epochs: int = 2

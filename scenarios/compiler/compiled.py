@@ -15,6 +15,7 @@ from ...sim.errors import InputError, suggest
 from ...sim.land import Area
 from ...sim.plugins import Choice
 from ...sim.records import fill
+from ...sim.saved import MANIFEST
 from ...sim.vessels.tables import FIXED, SHIP, WAYPOINT
 from ...sim.world import RewardWeights, Setup, VesselSetup, Worlds
 from ..distributions import bounds
@@ -48,6 +49,7 @@ class CompiledScenario:
 
     def __init__(self, scenario: Scenario, registry: Registry | None = None) -> None:
         self.scenario, self.registry = scenario, registry or Registry()
+        self.models: dict[Key, tuple[Path, dict[str, Any]]] = {}  # each trained model, and its other options
         self._routes = [RoutePlan(scenario, index) for index in range(len(scenario.vessels))]
         self._sensors, self._requirements = SensorPlan(scenario), RequirementPlan(scenario)
         self._vessels = tuple(map(self._set_up_vessel, range(len(scenario.vessels))))
@@ -226,7 +228,11 @@ class CompiledScenario:
 
     def _choose(self, catalogue: Catalogue, use: Use, key: Key) -> Choice[Any]:
         with self.scenario.source.locating(key):
-            return catalogue.choose(use)
+            choice = catalogue.choose(use, self.scenario.source.folder_for(key))
+        options = getattr(choice.make, "keywords", {})
+        if isinstance(model := options.get("model"), Path) and (model / MANIFEST).is_file():
+            self.models[key] = model, {name: text for name, text in use.options.items() if name != "model"}
+        return choice
 
     def _area(self, path: Path, key: Key) -> Area:
         with self.scenario.source.locating(key):

@@ -18,7 +18,7 @@ log = logging.getLogger("offing")
 KEY = ("weather", "replay")
 
 # A voyage needs these throughout. Forecast files often lack the others at their first time.
-_ESSENTIAL = ("visibility", "wind", "current", "wave_height", "wave_from")
+ESSENTIAL = ("visibility", "wind", "current", "wave_height", "wave_from")
 
 # A gap in the record is longer than both so many of its usual spacings and so many seconds.
 _GAP_SPACINGS, _GAP_SECONDS = 4, 6 * 3600
@@ -61,7 +61,7 @@ class Replayed:
     def coverage_of_voyage(self) -> str:
         """That of each differently placed field that a ship needs."""
         distinct = {
-            self.fields[name].coverage(): name for name in (*_ESSENTIAL, "rain") if name in self.fields
+            self.fields[name].coverage(): name for name in (*ESSENTIAL, "rain") if name in self.fields
         }
         return " ".join(map(self.coverage, distinct.values()))
 
@@ -137,7 +137,7 @@ class Replayed:
 
     def _leave_out_short_fields(self, start: float, end: float) -> None:
         essential = [
-            field.times for name, field in self.fields.items() if name in _ESSENTIAL and len(field.times)
+            field.times for name, field in self.fields.items() if name in ESSENTIAL and len(field.times)
         ]
         if not essential:
             return
@@ -145,7 +145,7 @@ class Replayed:
         end = min(end, *(times[-1] for times in essential))
         for name, field in list(self.fields.items()):
             short = len(field.times) and start <= end and (field.times[0] > start or field.times[-1] < end)
-            if short and name not in _ESSENTIAL:
+            if short and name not in ESSENTIAL:
                 log.warning("%s That is too short, so it is generated instead.", self.coverage(name))
                 del self.fields[name]
 

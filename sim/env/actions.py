@@ -8,6 +8,7 @@ from gymnasium import spaces
 from ..errors import InputError, suggest
 
 ActionForm = Literal["continuous", "discrete"]
+ACTION_FORMS: tuple[ActionForm, ...] = get_args(ActionForm)
 
 # Degrees to starboard of the next waypoint. Each goes with full speed, then with half; the last action stops.
 COURSES = (0, -10, 10, -25, 25, -45, 45, -90, 90, 180)
@@ -15,8 +16,8 @@ DISCRETE = np.array([*((course / 180, speed) for speed in (1, 0) for course in C
 
 
 def action_space(form: ActionForm) -> spaces.Space:
-    if form not in get_args(ActionForm):
-        raise InputError(f"Unknown action {form!r}. {suggest(str(form), get_args(ActionForm))}")
+    if form not in ACTION_FORMS:
+        raise InputError(f"Unknown action {form!r}. {suggest(str(form), ACTION_FORMS)}")
     return spaces.Box(-1, 1, (2,), np.float32) if form == "continuous" else spaces.Discrete(len(DISCRETE))
 
 

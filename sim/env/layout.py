@@ -15,6 +15,7 @@ from ..records import record
 LAYOUT_ID = "offing/Route-v0"
 
 Form = Literal["flat", "dict", "raster"]
+FORMS: tuple[Form, ...] = get_args(Form)
 
 SECTORS, TRAFFIC_SLOTS, DRONE_SLOTS = 16, 2, 4
 
@@ -114,8 +115,8 @@ def raster_offsets() -> np.ndarray:
 
 
 def observation_space(form: Form) -> spaces.Space:
-    if form not in get_args(Form):
-        raise InputError(f"Unknown observation {form!r}. {suggest(str(form), get_args(Form))}")
+    if form not in FORMS:
+        raise InputError(f"Unknown observation {form!r}. {suggest(str(form), FORMS)}")
     low = np.array([-1 if is_signed(name) else 0 for name in NAMES], np.float32)
     if form == "dict":
         return spaces.Dict([(group, spaces.Box(low[part], 1.0)) for group, part in GROUPS.items()])

@@ -1,0 +1,69 @@
+"""A table of agents on scenarios and suites."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import product
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from .. import agents as bundled
+from .evaluation import evaluate
+from .opening import AgentSource, open_scenario
+from .registry import PluginSource
+from .suites import with_levels
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def compare(
+    sources: str | Path | Iterable[str | Path],
+    agents: Sequence[AgentSource] | None = None,
+    forecasters: Sequence[str] | None = None,
+    seeds: int | Iterable[int] = 100,
+    *,
+    overrides: Mapping[str, Any] | None = None,
+    plugins: Iterable[PluginSource] = (),
+    progress: Callable[[float], None] | None = None,
+) -> "pd.DataFrame":
+    """A row for each scenario, agent and forecaster, all on the same seeds.
+
+    By default it takes every bundled agent, and each scenario's own forecasters.
+    """
+    import pandas as pd
+
+    seeds, plugins = seeds if isinstance(seeds, int) else list(seeds), list(plugins)
+    cases: list[dict[str, Any]] = [
+        {
+            "source": source,
+            "agent": agent,
+            "forecasters": forecaster,
+            "overrides": overrides,
+            "plugins": plugins,
+        }
+        for source, agent, forecaster in product(
+            with_levels(_listed(sources)),
+            _listed(agents or [agent.name for agent in bundled.BUNDLED]),
+            _listed(forecasters or [None]),
+        )
+    ]
+    names = [open_scenario(**case).scenario.name for case in cases]  # so that a mistake shows at once
+    rows = []
+    for number, (name, case) in enumerate(zip(names, cases, strict=True)):
+        tell = progress and (lambda share, done=number: progress((done + share) / len(cases)))
+        voyages = evaluate(seeds=seeds, progress=tell, **case)
+        arrivals, margins = voyages[voyages["arrived"]], voyages.filter(regex=r"^margin\.")
+        rows.append(
+            {
+                "scenario": name,
+                **voyages.loc[0, ["agent", "forecaster"]],
+                "voyages": len(voyages),
+                **voyages[["arrived", "passed", "return"]].mean(),
+                **arrivals[["elapsed_s", "fuel_kg"]].mean(),
+                **{f"broke.{str(key)[7:]}": (margin < 0).mean() for key, margin in margins.items()},
+            }
+        )
+    return pd.DataFrame(rows)
+
+
+def _listed(given: Any) -> list[Any]:
+    return [given] if isinstance(given, str | Path) or callable(given) else list(given)
