@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...sim.forecasts.forecast import FieldForecast, Forecast, SiteForecast
+from ...sim.forecasts.forecast import Forecast, SiteForecast
 from ...sim.lanes import WIDTH
 from ...sim.records import fill, opaque, toward
 from ...sim.sensors.readings import Readings
@@ -20,13 +20,15 @@ _MOST_MEMBERS = 8
 # A unit of margin: what is added to each system's radius and to each end of its life, at no lead and for each
 # hour; the logarithm by which its core is thicker; and that by which all visibility is worse at no lead.
 _RADIUS, _RADIUS_AN_HOUR, _LIFE, _LIFE_AN_HOUR, _THICKER, _DOUBT = 2000.0, 600.0, 600.0, 120.0, 0.2, 0.02
-DOUBT_GROWTH = 6 * _HOUR
 
 # A single run is weighed as it stands, and with so many units of margin. An ensemble's members get the last.
 _WEIGHTS, _MARGINS, _ENSEMBLE_MARGIN = (1.0, 0.02), (0.0, 2.0), 0.5
 
 # What a sensor reads is taken to say less and less about the next so many seconds.
 _MEMORY = 2 * _HOUR
+
+_CLEAR = 20e3  # the visibility that is assumed without a forecast
+_READINGS_ONLY = np.array([0.0, _MEMORY])
 
 _SENSED = ("visibility", "wind_speed", "wind_from", "wave_height", "rain")
 _NO_DATA = Replay(np.zeros(len(QUANTITIES), GRID), np.empty(0), np.empty(0, np.float32))
@@ -41,10 +43,18 @@ class Members(NamedTuple):
     replay: Replay
 
 
-def plain_weather(visibility: float, current: complex, systems: np.ndarray, issued: float) -> Weather:
+class Spots(NamedTuple):
+    """What the sites that have something to report say of some leads. By the last lead it is forgotten."""
+
+    normals: np.ndarray
+    leads: np.ndarray
+    reports: np.ndarray  # by lead, CORRECTED and site
+
+
+def plain_weather(current: complex, systems: np.ndarray, issued: float) -> Weather:
     """The same calm everywhere but in some steady systems, for want of a forecast."""
     sky = np.zeros(1, SKY)
-    fill(sky, clear_visibility=visibility, night_visibility=np.nan, current=current, issued=issued)
+    fill(sky, clear_visibility=_CLEAR, night_visibility=np.nan, current=current, issued=issued)
     fill(sky, steady_systems=len(systems), system_count=len(systems))
     sky["finest_detail"] = systems["detail"].min(initial=np.inf)
     return Weather(sky, systems, _NO_DATA)
@@ -81,34 +91,28 @@ def _enlarge(systems: np.ndarray, units: float, issued: float, now: float, passa
     systems["life_rate"] = 1 / (systems["end"] - systems["onset"])
 
 
-def spot_reports(
-    readings: Readings, forecasts: Sequence[Forecast]
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The sites with something to report, some leads, and the reports by lead, CORRECTED and site.
+def spots_of(readings: Readings, forecasts: Sequence[Forecast]) -> Spots:
+    """The latest readings, then what site forecasts say. Of quantiles, it takes the worst."""
+    values, leads = np.array([[readings.latest(name)[:WIDTH] for name in _SENSED]]), _READINGS_ONLY
+    if any(isinstance(one, SiteForecast) for one in forecasts):
+        values, leads = _with_site_forecasts(values[0], readings.time, forecasts)
+    wind = -values[:, 1] * toward(values[:, 2])
+    values[:, 1], values[:, 2] = wind.real, wind.imag
+    sites = (values == values).any(axis=(0, 1)).nonzero()[0]
+    reports = np.full((len(values), len(CORRECTED), WIDTH), np.nan, np.float32)
+    reports[..., : len(sites)] = values[..., sites]
+    return Spots(readings.normals[sites], leads, reports)
 
-    They are the latest readings, then what site forecasts say. Of quantiles, they take the worst.
-    """
-    latest = np.array([readings.latest(name) for name in _SENSED])[:, :WIDTH]
+
+def _with_site_forecasts(latest: np.ndarray, now: float, forecasts: Sequence[Forecast]) -> tuple[np.ndarray, np.ndarray]:
     sources = {name: next((one for one in forecasts if name in one.gives), None) for name in _SENSED}
     local = {name: one for name, one in sources.items() if isinstance(one, SiteForecast)}
-    leads = (
-        np.unique([0.0, *(lead for one in local.values() for lead in one.leads)]) if local else np.zeros(1)
-    )
+    leads = np.array(sorted({0.0, *(lead for one in local.values() for lead in one.leads)}))
     values = np.full((len(leads), *latest.shape), np.nan, np.float32)
-    values[0] = latest
+    values[0], values[:, _SENSED.index("wind_from")] = latest, latest[_SENSED.index("wind_from")]
     for name, forecast in local.items():
         said = forecast.values[list(forecast.gives).index(name), :WIDTH]
         worst = {"visibility": 0, "wind_from": said.shape[-1] // 2}.get(name, -1)
-        later = np.searchsorted(forecast.leads, leads[1:] + readings.time - forecast.issued - 1)
-        values[1:, _SENSED.index(name)] = said[:, later.clip(max=len(forecast.leads) - 1), worst].T
-    sites = np.flatnonzero(~np.isnan(values).all(axis=(0, 1)))
-    values = values[..., sites]
-    wind = -values[:, 1] * toward(np.where(np.isnan(values[:, 2]), values[0, 2], values[:, 2]))
-    values[:, 1], values[:, 2] = wind.real, wind.imag
-    reports = np.full((len(leads), len(CORRECTED), WIDTH), np.nan, np.float32)
-    reports[..., : len(sites)] = values
-    return sites, np.append(leads, leads[-1] + _MEMORY), reports
-
-
-def field_of(forecasts: Sequence[Forecast]) -> FieldForecast | None:
-    return next((one for one in forecasts if isinstance(one, FieldForecast)), None)
+        later = np.minimum(forecast.leads.searchsorted(leads[1:] + now - forecast.issued - 1), said.shape[1] - 1)
+        values[1:, _SENSED.index(name)] = said[:, later, worst].T
+    return values, np.append(leads, leads[-1] + _MEMORY)

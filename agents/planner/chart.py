@@ -9,7 +9,6 @@ from numpy.typing import ArrayLike
 
 from ...sim.earth import to_lat_lon, to_normal
 from ...sim.land import Area, stack_outlines
-from ...sim.records import toward
 
 # No radius of the Earth is greater, so no distance on the plane is shorter than it really is.
 _RADIUS = 6.4e6
@@ -25,7 +24,8 @@ class Chart:
         self.origin = _unit(normals[0] + farthest)
         along = _unit(farthest - normals[0])
         self.axes = np.array([along, np.cross(self.origin, along)]) / _RADIUS
-        self._from_normal = (self.axes[0] + 1j * self.axes[1]) * _RADIUS**2
+        self._to_normal = self.axes[0] - 1j * self.axes[1]
+        self._from_normal = self._to_normal.conjugate() * _RADIUS**2
         self.waypoints = self.place_of(normals)
         self.land, self.zones, self.walls = land.outline, stack_outlines(zones), walls
 
@@ -35,16 +35,14 @@ class Chart:
     def place_of(self, normal: np.ndarray) -> Any:
         return normal @ self._from_normal / (normal @ self.origin)
 
-    def direction_at(self, lat: Any, lon: Any, bearing: Any) -> Any:
-        """A bearing at a position, as a unit vector on the plane."""
-        step = 1e-4 * toward(bearing)
-        on = to_normal([lat, lat + step.imag], [lon, lon + step.real / np.cos(np.radians(lat))])
-        here, there = self.place_of(on)
-        return (there - here) / abs(there - here)
+    def east_at(self, place: Any) -> Any:
+        """The unit vector on the plane that points east."""
+        x, y = (self.origin[n] + (place * self._to_normal[n]).real for n in (0, 1))
+        east = x * (self._from_normal[1] - place * self.origin[1]) - y * (self._from_normal[0] - place * self.origin[0])
+        return east / abs(east)
 
     def lat_lon(self, place: Any) -> tuple[np.ndarray, np.ndarray]:
-        place = np.asarray(place)[..., None]
-        return to_lat_lon(self.origin + place.real * self.axes[0] + place.imag * self.axes[1])
+        return to_lat_lon(self.origin + np.multiply.outer(place, self._to_normal).real)
 
     def room(self, place: np.ndarray) -> np.ndarray:
         """The distance to the nearest wall, which is negative inside one."""

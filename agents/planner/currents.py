@@ -14,6 +14,7 @@ from ...sim.brief import Brief, Hull
 from ...sim.earth import ECCENTRICITY_SQUARED, EQUATORIAL_RADIUS
 from ...sim.errors import InputError
 from ...sim.land import Area
+from ...sim.weather.coverage import uncharted
 from ...sim.weather.tables import CURRENT, GRID, QUANTITIES, SYSTEM, Replay
 
 Current = Callable[
@@ -55,7 +56,7 @@ def plan_route(
     steady after `horizon` times the passage in still water. Raises InputError if it finds no way.
     """
     from .belief import members_of, plain_weather
-    from .kernels.tables import new_route
+    from .problem import Problem
     from .router import Router
 
     first, way = complex(*start), complex(*goal) - complex(*start)
@@ -64,22 +65,17 @@ def plan_route(
     seconds = _WAY / _SPEED / (abs(way) / speed)  # in each of the problem's units of time
     replay = _sampled(current, first, way, speed, room, horizon, seconds)
 
-    from ...sim.weather.coverage import uncharted
-
     ends, never = np.array([0, _WAY / _METRES_A_DEGREE[0]]), 1e3 * horizon * _WAY / _SPEED
     route = np.zeros(2), ends, np.full(2, _SPEED)
     brief = Brief(_POINT, *route, False, 1e-3, 1.0, 1.0, never, never, (), {}, uncharted(replay))
-    router = Router(brief, Area.empty(), {}, (), "time")
-    calm = plain_weather(1.0, 0j, np.zeros(0, SYSTEM), 0.0)
+    problem, calm = Problem(brief, Area.empty(), {}, (), "time"), plain_weather(0j, np.zeros(0, SYSTEM), 0.0)
     calm.sky["replayed"] = 1 << CURRENT
-    router.expect(members_of([replace(calm, replay=replay)], 0.0, 0.0, 0.0), 0.0, math.inf)
-    router.set_time(0.0, 1)
-    origin = new_route(router.chart.waypoints[:1])
-    origin["pace"] = 1 / _SPEED
-    nodes, _ = router.plan(origin)
+    problem.expect(members_of([replace(calm, replay=replay)], 0.0, 0.0, 0.0), 0.0, math.inf)
+    problem.advance(0.0, 1)
+    nodes = Router(problem).plan(problem.start(problem.chart.waypoints[0], 0.0)).route
     if nodes["penalty"][-1] > 0.01 * nodes["time"][-1]:
         raise InputError("No route was found that can be held against this current. Try more room.")
-    lat, lon = router.chart.lat_lon(nodes["place"])
+    lat, lon = problem.chart.lat_lon(nodes["place"])
     places = first + way * (lon * _METRES_A_DEGREE[0] + 1j * lat * _METRES_A_DEGREE[1]) / _WAY
     return PlannedRoute(places.real, places.imag, nodes["time"] / seconds)
 

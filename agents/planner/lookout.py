@@ -48,10 +48,10 @@ class Lookout:
         self._log: deque[np.ndarray] = deque()  # rows of time, place, log visibility and wind, by site
         self._clear, self._breeze, self._looked_at = math.nan, complex(math.nan), -math.inf
 
-    def look(self, readings: Readings, place: complex, north: complex) -> bool:
-        """Take in the readings at a place where north is a unit vector. Returns whether the sightings changed."""
+    def look(self, readings: Readings, place: complex) -> bool:
+        """Take in the readings, with the ship at a place. Returns whether the sightings changed."""
         now, before = readings.time, self.sightings
-        self._note_down(readings, north)
+        self._note_down(readings, self._chart.east_at(place))
         self.sightings = [one for one in before if now - one.time < _REMEMBERED]
         found = self._best_fit(now, place) if self._log else None
         if found:
@@ -70,12 +70,12 @@ class Lookout:
             describe_systems(rows, lat=lat, lon=lon, **shape, **life, **kind)
         return rows
 
-    def _note_down(self, readings: Readings, north: complex) -> None:
+    def _note_down(self, readings: Readings, east: complex) -> None:
         taken = readings.time - np.fmin(readings.age("visibility"), readings.age("wind_speed"))
         new = taken > self._looked_at
         if new.any():
             haze = np.log(np.maximum(readings.latest("visibility"), 1.0))
-            wind = 1j * north * readings.latest("wind_speed") * toward(readings.latest("wind_from"))
+            wind = -east * readings.latest("wind_speed") * toward(readings.latest("wind_from"))
             self._log.append(np.array([taken, self._chart.place_of(readings.normals), haze, wind])[:, new])
             self._settle(taken[new].max(), np.fmax.reduce(haze[new]), wind[new][0])
         while self._log and self._log[0][0, 0].real < readings.time - _WINDOW:

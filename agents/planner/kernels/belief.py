@@ -16,13 +16,16 @@ _LOG_VISIBILITY, _WIND_EAST, _WIND_NORTH, _WAVE_HEIGHT, _RAIN = range(len(CORREC
 # Of a doubt about visibility, this share applies to wind, waves and current.
 _DOUBT_OF_WIND = 0.4
 
+# A doubt grows by its first value in so many seconds of lead. A report counts within about so many metres.
+_DOUBT_GROWTH, _SPOT_REACH = 6 * 3600.0, 4000.0
+
 Corrections = tuple[Lanes, Lanes, Lanes, Lanes, Lanes]
 
 
 @routine
-def _member_at(passage: Passage, member: int, where_: Points, time: Lanes) -> Conditions:
+def _member_at(passage: Passage, member: int, place: Points, time: Lanes) -> Conditions:
     terms = passage.terms[0]
-    at = Places(clip(time, terms.earliest, terms.latest), *normal_at(terms, where_.x, where_.y))
+    at = Places(clip(time, terms.issued, terms.latest), *normal_at(terms, place.x, place.y))
     return conditions_at(passage.skies[member], passage.systems[member], passage.replay, at)
 
 
@@ -33,7 +36,7 @@ def _corrections_at(passage: Passage, at: Points, lead: Lanes) -> Corrections:
     haze = east = north = waves = rain = total = nearest = single(0.0)
     if not (terms.spots and count(lead < leads[len(leads) - 1])):
         return haze, east, north, waves, rain
-    per_reach = 1.0 / (terms.spot_reach + terms.spot_spread * lead)
+    per_reach = 1.0 / (_SPOT_REACH + terms.spot_spread * lead)
     for spot in range(terms.spots):
         x, y = single(at.x - work.spot_x[spot]) * per_reach, single(at.y - work.spot_y[spot]) * per_reach
         squared = x * x + y * y
@@ -57,7 +60,7 @@ def expect(passage: Passage, at: Points, time: Lanes) -> Conditions:
     """Fill `felt` with each member's signals, and return the first's conditions, which drive the ship."""
     terms = passage.terms[0]
     haze, east, north, waves, rain = _corrections_at(passage, at, single(time - terms.now))
-    growth = 1.0 + clip(single(time - terms.issued) / terms.doubt_growth, 0.0, 3.0)
+    growth = 1.0 + clip(single(time - terms.issued) * (1 / _DOUBT_GROWTH), 0.0, 3.0)
     member = len(passage.members)
     while True:
         member -= 1

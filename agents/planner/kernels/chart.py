@@ -118,27 +118,43 @@ def _at_least(layer: Record, middle: Points, half: Lanes) -> Lanes:
 
 
 @routine
+def _survey_layer(passage: Passage, number: int, start: Points, end: Points, middle: Points, half: Lanes) -> Lanes:
+    layer, crowding = passage.layers[number], single(0.0)
+    row = passage.signals[layer.signal]
+    first, last = point_in(start, 0), point_in(end, 0)
+    alike = not count((start.x != first.real) | (start.y != first.imag) | (end.x != last.real) | (end.y != last.imag))
+    kept = passage.traces[(int(first.real * 131.0 + last.imag * 977.0) + number) & (len(passage.traces) - 1)]
+    if alike and kept.known and kept.layer == number and kept.start == first and kept.end == last:
+        store(row, kept.nearest)
+        return single(kept.crowding)
+    layer.sounded_at = point_in(middle, 0)
+    x, y, z = normal_at(passage.terms[0], layer.sounded_at.real, layer.sounded_at.imag)
+    layer.sounding = sound(passage, number, x, y, z, math.inf)
+    bound, cost = _at_least(layer, middle, half), 0.0
+    store(row, layer.reach)
+    for one in range(1 if alike else WIDTH):
+        if lane(bound, one) < layer.reach and (alike or passage.work[0].wanted[one]):
+            nearest, cost = trace(passage, number, point_in(start, one), point_in(end, one))
+            row[one], crowding = min(nearest, layer.reach), where(lane_numbers() == one, cost, crowding)
+    if not alike:
+        return crowding
+    kept.known, kept.layer, kept.start, kept.end = True, number, first, last
+    kept.nearest, kept.crowding = row[0], cost
+    store(row, kept.nearest)
+    return single(cost)
+
+
+@inline
 def survey(passage: Passage, start: Points, end: Points) -> Lanes:
     """Fill the signals of distance with their least along each lane's line, and return `trace`'s cost."""
     middle, crowding = between(start, end, 0.5), single(0.0)
     half = 0.5 * hypot(single(end.x - start.x), single(end.y - start.y))
     for number in range(len(passage.layers)):
-        layer, row = passage.layers[number], passage.signals[passage.layers[number].signal]
-        bound = _at_least(layer, middle, half)
-        if count(bound < layer.reach):
-            layer.sounded_at = point_in(middle, 0)
-            x, y, z = normal_at(passage.terms[0], layer.sounded_at.real, layer.sounded_at.imag)
-            layer.sounding = sound(passage, number, x, y, z, math.inf)
-            bound = _at_least(layer, middle, half)
-        store(row, minimum(bound, layer.reach))
-        nearest, cost, traced = 0.0, 0.0, -1
-        for one in range(WIDTH if count(bound < layer.reach) else 0):
-            if lane(bound, one) < layer.reach:
-                line = point_in(start, one), point_in(end, one)
-                if traced < 0 or line != (point_in(start, traced), point_in(end, traced)):
-                    nearest, cost = trace(passage, number, *line)
-                traced, row[one] = one, min(nearest, layer.reach)
-                crowding += where(lane_numbers() == one, cost, 0.0)
+        layer = passage.layers[number]
+        if count(_at_least(layer, middle, half) < layer.reach):
+            crowding += _survey_layer(passage, number, start, end, middle, half)
+        else:
+            store(passage.signals[layer.signal], layer.reach)
     return crowding
 
 

@@ -5,7 +5,7 @@ from ....sim.jit import Record, inline, routine
 from ....sim.lanes import Lanes, integer, load, maximum, minimum, single, store, where
 from ....sim.requirements.margins import margin_of
 from ....sim.vessels.power import stopping_distance
-from .tables import Passage
+from .tables import LAST_RULE_BIT, Passage
 
 # A breach costs up to this much more as it deepens, and half that at so many tolerances.
 _DEEPEST, _HALF_DEPTH = 4.0, 6.0
@@ -57,7 +57,7 @@ def hazard(passage: Passage, speed: Lanes, span: Lanes, trying: bool) -> tuple[L
             margin = _margin(passage, rule, span, number == 0 and not trying)
             cost += _discomfort(margin) * (rule.weight * (member.weight if rule.on_weather else 1.0))
             if member.forecast:
-                broken |= integer(margin < 0.0) << min(index, 30)
+                broken |= integer(margin < 0.0) << min(index, LAST_RULE_BIT)
                 if caution > 0.0 and rule.on_weather and not rule.on_speed:
                     remote = maximum(margin, 0.0) * (1 / _CAUTION_REACH)
                     cost += caution * member.weight / (1.0 + remote * remote)

@@ -26,13 +26,13 @@ from ....sim.weather.conditions import Conditions
 from .belief import expect
 from .chart import Points, between, closest_approach, distance_to_leg, normal_at, point_in, survey
 from .hazard import hazard
-from .tables import TIMERS, Passage
+from .tables import SLOWED, SWEPT, TIMERS, Passage
 
 # Shares of the ordered speed: the least that it slows to for a rule, and the least that counts as headway.
 _STEERAGE, _HEADWAY = 0.04, 0.02
 
 # The cost of a second in a current that exceeds what the ship can stem by its whole speed.
-_SWEPT = 1e4
+_SWEPT_COST = 1e4
 
 # A rule is worth slowing for if that saves this much in each second.
 _WORTH_SLOWING = 0.5
@@ -48,7 +48,7 @@ class Progress(NamedTuple):
 
     time: Lanes
     cost: Lanes
-    penalty: Lanes  # the part of the cost that is for neither time nor fuel
+    penalty: Lanes  # the part of the cost that is for hazards
     fuel: Lanes
     pace: Lanes  # seconds for each metre, at the best speed
     current: Points
@@ -143,7 +143,7 @@ def _on_plane(terms: Record, frame: Frame, east: Lanes, north: Lanes) -> Points:
 def sail(
     passage: Passage, so_far: Progress, start: Points, end: Points, least: Lanes, most: float
 ) -> Progress:
-    """Hold each line against the current, for at least `least` seconds, sampling at most `most` metres apart."""
+    """Hold each line against the current, for at least `least` seconds, sampling `most` metres apart."""
     terms, hull, signals = passage.terms[0], passage.hull[0], passage.signals
     ordered = min(_ordered_speed(passage.ordered, point_in(between(start, end, 0.5), 0)), terms.top_speed)
     extent = greatest(maximum(hypot(end.x - start.x, end.y - start.y), least * (0.5 * ordered)))
@@ -193,9 +193,10 @@ def sail(
         burnt = (power + hull.auxiliary_power) * span * hull.fuel_consumption
 
         rate, breaks = hazard(passage, speed, span, False)
-        charge = double((rate + _SWEPT * sqrt(swept)) * span + crowding * (1.0 / ordered))
-        cost += charge + double(span * terms.time_cost + burnt * terms.fuel_cost)
-        time, penalty, fuel, broken = time + double(span), penalty + charge, fuel + burnt, broken | breaks
+        charge = double((rate + _SWEPT_COST * sqrt(swept)) * span)
+        cost += charge + double(span * terms.time_cost + burnt * terms.fuel_cost + crowding * (1.0 / ordered))
+        broken |= breaks | integer(swept > 0.02) * SWEPT | integer(best < ordered) * SLOWED
+        time, penalty, fuel = time + double(span), penalty + charge, fuel + burnt
         pace, allowed = where(still, pace, 1.0 / fastest), minimum(allowed, best)
         if piece == pieces - 1:
             current = _on_plane(terms, frame, weather.current_east, weather.current_north)

@@ -5,8 +5,6 @@ Places are complex numbers on the chart's plane. Costs are in seconds at sea tha
 
 from typing import NamedTuple
 
-import numpy as np
-
 from ....sim.jit import Table
 from ....sim.land.outline import Outline
 from ....sim.records import HORIZONTAL, SINGLES, VECTOR, record
@@ -19,6 +17,10 @@ BLOCKED = 1e10
 
 # So many rules can have their grace counted. Any others are kept as if they had none.
 TIMERS = 4
+
+# The bits of `broken`: one for each rule, of which the last stands for any more, and then these two.
+LAST_RULE_BIT = 28
+SWEPT, SLOWED = 1 << 29, 1 << 30  # by a current that the ship cannot stem; by the weather or a rule
 
 # What readings and site forecasts correct. The first is a logarithm.
 CORRECTED = ("visibility", "wind_east", "wind_north", "wave_height", "rain")
@@ -34,17 +36,14 @@ TERMS = record(
     deadline="f8",
     last_chance="f8",  # for arriving at all
     missed_deadline="f8",  # its cost
-    top_speed="f8",  # for the whole passage
+    top_speed="f8",  # on any leg
     resolution="f8",  # the most metres between two samples of the weather
     berth="f8",  # how far it likes to keep from land and no-go zones
-    earliest="f8",  # the forecast is held beyond these times
+    issued="f8",  # the forecast is held beyond these times
     latest="f8",
-    issued="f8",
     now="f8",
     spots="i4",  # how many are in use
-    spot_reach="f8",
-    spot_spread="f8",  # the reach grows at this speed
-    doubt_growth="f8",  # a member's doubt grows by its first value in so many seconds of lead
+    spot_spread="f8",  # their reach grows at this speed
 )
 
 # One version of the weather.
@@ -74,6 +73,9 @@ LAYER = record(
     sounded_at=PLACE,  # the last distance that was measured, which bounds those near it
     sounding="f8",
 )
+
+# What `chart.trace` found for a line, which refinement asks about again and again.
+TRACED = record(start=PLACE, end=PLACE, layer="i8", nearest="f8", crowding="f8", known="?")
 
 CONTACT = record(place=PLACE, velocity=PLACE)
 
@@ -112,9 +114,8 @@ CELL = record(
     to_go="f8",
 )
 
-# The ship as it is, on the chart's plane and in its own east and north.
+# The ship as it is, in its own east and north.
 HELM = record(
-    place=PLACE,
     heading=HORIZONTAL,
     speed="f8",
     drift=HORIZONTAL,
@@ -125,6 +126,7 @@ HELM = record(
 
 WORK = record(
     held=("f4", (TIMERS, 16)),  # for how long each timer's `when` has held
+    wanted=("i1", 16),  # the lanes that are worth surveying
     spot_x=SINGLES,
     spot_y=SINGLES,
 )
@@ -151,10 +153,4 @@ class Passage(NamedTuple):
     felt: Table  # room for each member's weather signals
     signals: Table
     work: Table
-
-
-def new_route(places: np.ndarray) -> np.ndarray:
-    """NODE rows that are free to move, and sailed at full speed."""
-    route = np.zeros(len(places), NODE)
-    route["place"], route["leash"] = places, np.inf
-    return route
+    traces: Table

@@ -1,4 +1,4 @@
-"""Building the fairway: the shortest way by water to a goal from everywhere about a route."""
+"""Building a fairway: the shortest way by water to a goal from everywhere about a route."""
 
 from functools import lru_cache
 
@@ -11,16 +11,16 @@ from .chart import Chart
 from .kernels.fairway import link
 from .kernels.tables import CELL
 
-# Each further attempt, when water does not join the ends, covers more sea in more detail.
-ATTEMPTS = 4
-
 _OPEN_WATER_CELLS, _MOST_SPLITS, _SMALLEST_CELL = 48, 6000, 2.0
 _CORNERS = np.array([-1 - 1j, 1 - 1j, -1 + 1j, 1 + 1j]) / 4
 
 
 @lru_cache(maxsize=16)
-def fairway(chart: Chart, waypoint: int, first: int, radius: float, berth: float, attempt: int) -> np.ndarray:
-    """CELL rows that lead to within a radius of a waypoint, about the route to it from an earlier one."""
+def fairway(chart: Chart, first: int, waypoint: int, radius: float, berth: float, attempt: int) -> np.ndarray:
+    """CELL rows that lead to within a radius of a waypoint, about the route to it from an earlier one.
+
+    Each further attempt covers more sea in more detail.
+    """
     cells = _quadtree(chart, chart.waypoints[first : waypoint + 1], berth, attempt)
     leaves = np.flatnonzero((cells["children"] == 0) & (cells["clearance"] > 0))
     if not len(leaves):

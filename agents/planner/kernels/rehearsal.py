@@ -1,0 +1,66 @@
+"""Trying an order out with the engine's own ship, which turns and stops slowly.
+
+Places here are metres east and north of the ship.
+"""
+
+import math
+
+from ....sim.geodesy import Frame, displace, length, scaled
+from ....sim.jit import Record, routine
+from ....sim.vessels.sail import _respond
+from .chart import sound
+from .tables import Passage
+
+_SECONDS_A_LOOK = 5.0
+
+# The room that counts inside a no-go zone: little, but more than aground.
+_IN_A_ZONE = 10.0
+
+
+@routine
+def room_about(passage: Passage, frame: Frame, offset: complex, limit: float) -> float:
+    """The distance to the nearest wall, up to a limit."""
+    x, y, z = displace(frame, offset)
+    room = limit
+    for number in range(len(passage.layers)):
+        layer = passage.layers[number]
+        if layer.wall:
+            distance = sound(passage, number, x, y, z, limit)
+            room = min(room, distance if layer.solid else max(distance, _IN_A_ZONE))
+    return room
+
+
+@routine
+def run_to(hull: Record, helm: Record, heading: complex, speed: float, distance: float) -> complex:
+    """Where an order has taken the ship once it is so far off, or else by the next order."""
+    here, bow, way, looks = 0j, helm.heading, helm.speed, math.ceil(helm.span / _SECONDS_A_LOOK)
+    for _ in range(looks):
+        bow, way, move = _respond(hull, bow, way, heading, speed, helm.span / looks)
+        here += move
+        if length(here) >= distance:
+            break
+    return here
+
+
+@routine
+def rehearse(passage: Passage, helm: Record, frame: Frame, heading: complex, speed: float) -> float:
+    """The least room under an order and then a stop. If it grounds, it is negative: the sooner, the more."""
+    hull, berth = passage.hull[0], passage.terms[0].berth
+    here, bow, way, looks = 0j, helm.heading, helm.speed, math.ceil(helm.span / _SECONDS_A_LOOK)
+    least, free, look = berth, 0.0, 0
+    while look < looks or way > 0.0:
+        ordered = look < looks
+        bow, way, move = _respond(hull, bow, way, heading, speed if ordered else 0.0, helm.span / looks)
+        look, left = look + 1, length(move)
+        while free < left:
+            left -= free
+            room = room_about(passage, frame, here + scaled(move, 1.0 - left / length(move)), 4.0 * berth)
+            if room <= 0.0:
+                return -1.0 / look
+            # A stop is only the last resort, since the next order can also turn.
+            least = min(least, room if ordered else 3.0 * room)
+            free = max(room - least, 0.3 * room, 1.0)
+        here, free = here + move, free - left
+        if ordered and length(here - helm.goal) < 0.9 * hull.arrival_radius:
+            break
+    return least

@@ -1,0 +1,156 @@
+"""One voyage as the planner's kernels see it: the ship, the chart, the rules, the costs and the weather."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from ...sim.brief import Brief, Requirement
+from ...sim.land import Area
+from ...sim.lanes import WIDTH
+from ...sim.records import fill
+from ...sim.signals import FIRST_ZONE, RAIN, UNDERWAY
+from ...sim.vessels.tables import PROPULSIVE_EFFICIENCY, SHIP
+from ...sim.weather.tables import CURRENT
+from .agent import Objective
+from .belief import Members, Spots
+from .chart import chart_for
+from .kernels.belief import assimilate
+from .kernels.tables import CONTACT, ORDERED, TERMS, TRACED, WORK, Passage
+from .routes import new_route
+from .rules import BREACH, compile_rules
+
+# What a second costs; what the fuel of a second at full speed does; and a second in weather at a limit.
+_COSTS = {"time": (1.0, 0.0, 0.0), "fuel": (0.01, 1.0, 0.0), "risk": (1.0, 0.0, 40.0)}
+
+# It keeps this share of the time to a deadline in hand. To miss one is as bad as a breach of so many seconds.
+_RESERVE, _MISSED_DEADLINE = 0.04, 3600.0
+
+# Shares of the arrival radius within which a route ends, and passes a waypoint that it must reach.
+_GOAL_LEASH, _GATE_LEASH = 0.95, 0.5
+
+# The weather is sampled at between so many points along the whole way.
+_FEWEST_SAMPLES, _MOST_SAMPLES = 64, 600
+
+_TRACES_KEPT = 2048
+
+
+class Problem:
+    """It has a `passage` once it has been told what weather to `expect`."""
+
+    def __init__(
+        self,
+        brief: Brief,
+        land: Area,
+        zones: Mapping[str, Area],
+        requirements: Sequence[Requirement],
+        objective: Objective,
+    ) -> None:
+        self.brief, hull = brief, brief.hull
+        no_go = [name for name in zones if name not in brief.speed_limits]
+        layers = (*zones.values(), brief.uncharted)
+        walls = (land, *(zones[name] for name in no_go), brief.uncharted)
+        self.chart = chart = chart_for(brief.route_lat, brief.route_lon, land, layers, walls)
+        self.berth = 2.5 * hull.turning_radius + hull.length
+        way = np.diff(chart.waypoints if brief.strict else chart.waypoints[[0, -1]])
+        self.length = float(abs(way).sum())
+        self.waypoint, self.strongest_current, self.current_varies = 1, 0.0, False
+
+        speeds = np.minimum(brief.route_speeds[1:], hull.top_speed)
+        self._ordered = np.zeros(len(speeds), ORDERED)
+        fill(self._ordered, start=chart.waypoints[:-1], end=chart.waypoints[1:], speed=speeds)
+        self._ordered, self.top_speed = self._ordered[: None if np.ptp(speeds) else 1], float(speeds.max())
+        terms, ship = np.zeros(1, TERMS), np.zeros(1, SHIP)
+        time_cost, fuel_cost, caution = _COSTS[objective]
+        fill(terms, origin=chart.origin, x_axis=chart.axes[0], y_axis=chart.axes[1], berth=self.berth)
+        fill(terms, time_cost=time_cost, fuel_cost=fuel_cost / self.burn(self.top_speed), caution=caution)
+        fill(terms, top_speed=self.top_speed, missed_deadline=BREACH * _MISSED_DEADLINE)
+        fill(ship, arrival_radius=brief.arrival_radius, **hull._asdict())
+        signals = np.zeros((FIRST_ZONE + len(layers), WIDTH), np.float32)
+        work = np.zeros(1, WORK)
+        signals[UNDERWAY], work["wanted"] = 1, True
+        self._parts: dict[str, Any] = {
+            "terms": terms,
+            "hull": ship,
+            "ordered": self._ordered,
+            "spot_leads": np.ones(1),
+            "corrections": np.zeros((0, 0, WIDTH), np.float32),
+            "contacts": np.zeros(0, CONTACT),
+            "signals": signals,
+            "work": work,
+            "traces": np.zeros(_TRACES_KEPT, TRACED),
+            **compile_rules(requirements, list(zones), no_go, self.berth)._asdict(),
+        }
+        self._passage: Passage | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_passage": None}  # it holds the whole coastline
+
+    @property
+    def passage(self) -> Passage:
+        self._passage = self._passage or Passage(land=self.chart.land, zones=self.chart.zones, **self._parts)
+        return self._passage
+
+    @property
+    def terms(self) -> Any:
+        return self._parts["terms"][0]
+
+    @property
+    def gates(self) -> range:
+        """The waypoints that it must still reach."""
+        count = len(self.chart.waypoints)
+        return range(self.waypoint if self.brief.strict else count - 1, count)
+
+    def leash(self, waypoint: int) -> float:
+        """How near to a waypoint a route must come."""
+        return self.brief.arrival_radius * (_GOAL_LEASH if waypoint == self.gates[-1] else _GATE_LEASH)
+
+    def burn(self, speed: Any) -> Any:
+        """Fuel for each second in calm water."""
+        hull = self.brief.hull
+        power = hull.calm_resistance * speed**3 / PROPULSIVE_EFFICIENCY + hull.auxiliary_power
+        return power * hull.fuel_consumption
+
+    def start(self, place: complex, fuel: float) -> np.ndarray:
+        """A route of one node, here and now."""
+        route = new_route([place])
+        fill(route, time=self.terms["now"], fuel=fuel, pace=1 / self.top_speed)
+        return route
+
+    def update(self, **parts: Any) -> None:
+        """Replace some fields of the passage."""
+        self._parts |= parts
+        self._passage = None
+
+    def advance(self, now: float, waypoint: int) -> None:
+        terms, brief = self.terms, self.brief
+        terms["now"] = now
+        terms["deadline"] = brief.deadline - _RESERVE * max(brief.deadline - now, 0) - 0.2 * brief.tick
+        terms["last_chance"] = brief.duration - 0.5 * _RESERVE * max(brief.duration - now, 0)
+        if waypoint != self.waypoint and len(self._ordered) > 1:
+            self.update(ordered=self._ordered[waypoint - 1 :])
+        self.waypoint = waypoint
+
+    def expect(self, weather: Members, issued: float, horizon: float) -> None:
+        """Take up a forecast."""
+        self.update(**weather._asdict(), felt=np.zeros((len(weather.members), RAIN + 1, WIDTH), np.float32))
+        sky, terms = weather.skies[0], self.terms
+        terms["issued"], terms["latest"] = issued, min(issued + horizon, self.brief.duration)
+        finest = max(3 * sky["finest_detail"], self.length / _MOST_SAMPLES)
+        terms["resolution"] = min(finest, self.length / _FEWEST_SAMPLES)
+        if not sky["replayed"] >> CURRENT & 1:
+            self.strongest_current = 1.2 * abs(sky["current"])
+        elif not self.current_varies:
+            grid = weather.replay.grids[CURRENT]
+            flow = weather.replay.values[grid["first_value"] :][: 2 * grid["size"].prod()].view(np.complex64)
+            self.strongest_current = float(np.nanmax(abs(flow[:: len(flow) // 50_000 + 1]), initial=0))
+            self.current_varies = True
+
+    def correct(self, spots: Spots) -> None:
+        """Bend the forecast toward what the sites report."""
+        work, terms, places = self._parts["work"][0], self.terms, self.chart.place_of(spots.normals)
+        work["spot_x"][: len(places)], work["spot_y"][: len(places)] = places.real, places.imag
+        # A site forecast is of what the site will meet, wherever it has got to by then.
+        terms["spots"], terms["spot_spread"] = len(places), 2 * self.top_speed * (len(spots.leads) > 2)
+        self.update(spot_leads=spots.leads, corrections=spots.reports)
+        assimilate(self.passage)
