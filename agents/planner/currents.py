@@ -1,7 +1,5 @@
 """The planner's search and refinement on a bare routing problem: a current, two points and a speed."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from dataclasses import replace
@@ -17,27 +15,28 @@ from ...sim.land import Area
 from ...sim.weather.coverage import uncharted
 from ...sim.weather.tables import CURRENT, GRID, QUANTITIES, SYSTEM, Replay
 
-Current = Callable[
-    [NDArray[np.float64], NDArray[np.float64], NDArray[np.float64]], tuple[ArrayLike, ArrayLike]
-]
+Floats = NDArray[np.float64]
+Current = Callable[[Floats, Floats, Floats], tuple[ArrayLike, ArrayLike]]
 
-# The problem is laid along the equator as so many metres at so many metres a second, where the Earth is flat.
+# The problem is laid east along the equator, as so many metres at so many metres a second.
 _WAY, _SPEED = 20e3, 5.0
-_METRES_A_DEGREE = math.radians(EQUATORIAL_RADIUS) * np.array([1, 1 - ECCENTRICITY_SQUARED])
+_WAY_EAST = math.degrees(_WAY / EQUATORIAL_RADIUS)
+_WAY_NORTH = _WAY_EAST / (1 - ECCENTRICITY_SQUARED)
 
-# Points of the grid, across and in time, for a steady current and for one that changes.
-_STEADY_GRID, _UNSTEADY_GRID = (601, 2), (121, 81)
-
-# A hull that no current slows, and so small that it needs no berth.
+# A hull that nothing slows, and so small that it needs no berth.
 _POINT = Hull(1, 1, 1, _SPEED, 1, 1, 1, 1, 0, 0, 1e9, 0, 1)
+
+# Points along each side of the grid, and in time: for the search, and for the last refinement about its route.
+_STEADY_GRIDS, _UNSTEADY_GRIDS = ((201, 1), (401, 1)), ((101, 49), (161, 33))
+_MARGIN = 0.2  # of the second grid, in ways
 
 
 class PlannedRoute(NamedTuple):
-    """Straight legs over the ground, each sailed at full speed through the water or else waited out."""
+    """Straight legs over the ground."""
 
-    x: NDArray[np.float64]
-    y: NDArray[np.float64]
-    time: NDArray[np.float64]  # at each point; the last is the time of the passage
+    x: Floats
+    y: Floats
+    time: Floats  # at each point; the last is the time of the passage
 
 
 def plan_route(
@@ -49,11 +48,11 @@ def plan_route(
     room: float = 1.0,
     horizon: float = 4.0,
 ) -> PlannedRoute:
-    """The quickest way from one point of a plane to another, at a speed through the water, from time 0.
+    """The quickest way from one point of a plane to another, from time 0, at a speed through the water.
 
-    `current(x, y, t)` gives the two parts of the current at arrays that broadcast together. Any consistent units
-    will do. The route stays within `room` times the distance between the points, and the current is taken as
-    steady after `horizon` times the passage in still water. Raises InputError if it finds no way.
+    `current(x, y, t)` gives the current's two parts for arrays that broadcast together, in any consistent
+    units. The route strays by at most `room` times the distance between the points, and the search takes the
+    current as steady after `horizon` times the passage in still water. Raises InputError if it finds no way.
     """
     from .belief import members_of, plain_weather
     from .problem import Problem
@@ -62,47 +61,56 @@ def plan_route(
     first, way = complex(*start), complex(*goal) - complex(*start)
     if not all(0 < value < math.inf for value in (abs(way), speed, room, horizon)):
         raise InputError("plan_route needs two different points, and a speed, room and horizon above 0.")
-    seconds = _WAY / _SPEED / (abs(way) / speed)  # in each of the problem's units of time
-    replay = _sampled(current, first, way, speed, room, horizon, seconds)
+    passage_time = abs(way) / speed
 
-    ends, never = np.array([0, _WAY / _METRES_A_DEGREE[0]]), 1e3 * horizon * _WAY / _SPEED
-    route = np.zeros(2), ends, np.full(2, _SPEED)
-    brief = Brief(_POINT, *route, False, 1e-3, 1.0, 1.0, never, never, (), {}, uncharted(replay))
-    problem, calm = Problem(brief, Area.empty(), {}, (), "time"), plain_weather(0j, np.zeros(0, SYSTEM), 0.0)
-    calm.sky["replayed"] = 1 << CURRENT
-    problem.expect(members_of([replace(calm, replay=replay)], 0.0, 0.0, 0.0), 0.0, math.inf)
+    def flow_at(places: np.ndarray, times: np.ndarray) -> np.ndarray:
+        """By time, row and column. Here the start is 0, the goal is 1, and so is the speed."""
+        places = (first + way * places)[None]
+        flow = np.empty((len(times), *places.shape[1:]), np.complex64)
+        flow.real, flow.imag = current(places.real, places.imag, times[:, None, None] * passage_time)
+        if not np.isfinite(flow).all():
+            raise InputError("The current must be finite everywhere.")
+        return flow * np.complex64(passage_time / way)
+
+    def expect(replay: Replay) -> None:
+        calm = replace(plain_weather(0j, np.zeros(0, SYSTEM), 0.0), replay=replay)
+        calm.sky["replayed"] = 1 << CURRENT
+        problem.expect(members_of([calm], 0.0, 0.0, 0.0), 0.0, math.inf)
+
+    low, high = -room * (1 + 1j), 1 + room * (1 + 1j)
+    glimpse = _sampled(flow_at, low, high, horizon, (12, 17)).values.reshape(17, -1)
+    coarse, fine = _STEADY_GRIDS if (glimpse == glimpse[0]).all() else _UNSTEADY_GRIDS
+    replay, never = _sampled(flow_at, low, high, horizon, coarse), 1e3 * horizon * _WAY / _SPEED
+    ends = np.zeros(2), np.array([0, _WAY_EAST]), np.full(2, _SPEED)
+    brief = Brief(_POINT, *ends, False, 1e-3, 1.0, 1.0, never, never, (), {}, uncharted(replay))
+    problem = Problem(brief, Area.empty(), {}, (), "time")
+    router = Router(problem)
     problem.advance(0.0, 1)
-    nodes = Router(problem).plan(problem.start(problem.chart.waypoints[0], 0.0)).route
-    if nodes["penalty"][-1] > 0.01 * nodes["time"][-1]:
+    expect(replay)
+    route = router.plan(problem.start(problem.chart.waypoints[0], 0.0)).route
+
+    places, times = _in_ways(problem.chart, route)
+    low = complex(places.real.min(), places.imag.min()) - _MARGIN * (1 + 1j)
+    high = complex(places.real.max(), places.imag.max()) + _MARGIN * (1 + 1j)
+    expect(_sampled(flow_at, low, high, 1.05 * times[-1], fine))
+    route = router.improve(route).route
+    if route["penalty"][-1] > 0.01 * route["time"][-1]:
         raise InputError("No route was found that can be held against this current. Try more room.")
-    lat, lon = problem.chart.lat_lon(nodes["place"])
-    places = first + way * (lon * _METRES_A_DEGREE[0] + 1j * lat * _METRES_A_DEGREE[1]) / _WAY
-    return PlannedRoute(places.real, places.imag, nodes["time"] / seconds)
+    places, times = _in_ways(problem.chart, route)
+    return PlannedRoute((first + way * places).real, (first + way * places).imag, times * passage_time)
 
 
-def _sampled(
-    current: Current, first: complex, way: complex, speed: float, room: float, horizon: float, seconds: float
-) -> Replay:
-    """The current as replayed data, turned so that the goal lies east."""
+def _in_ways(chart: Any, route: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    lat, lon = chart.lat_lon(route["place"])
+    return lon / _WAY_EAST + 1j * lat / _WAY_NORTH, route["time"] * (_SPEED / _WAY)
 
-    def at(points: int, times: Any) -> tuple[list[np.ndarray], np.ndarray]:
-        along, across = np.linspace(-room, 1 + room, points), np.linspace(-room, room, points * 2 // 3 | 1)
-        places = first + way * (along + 1j * across[:, None])
-        east, north = current(places.real[None], places.imag[None], times[:, None, None])
-        flow = np.empty(np.broadcast(east, north, places[None]).shape, np.complex64)
-        flow.real, flow.imag = east, north
-        flow *= abs(way) / way * _SPEED / speed
-        return [
-            times * seconds,
-            across * _WAY / _METRES_A_DEGREE[1],
-            along * _WAY / _METRES_A_DEGREE[0],
-        ], flow
 
-    steady = len(at(3, np.zeros(2))[1]) == 1  # it made no use of the time
-    points, moments = _STEADY_GRID if steady else _UNSTEADY_GRID
-    axes, flow = at(points, np.linspace(0, horizon * abs(way) / speed, moments))
-    if not np.isfinite(flow).all():
-        raise InputError("The current must be finite everywhere.")
-    grids, sizes = np.zeros(len(QUANTITIES), GRID), [len(axis) for axis in axes]
-    grids[CURRENT] = np.cumsum([0, *sizes[:2]]), sizes, 0, 2
-    return Replay(grids, np.concatenate(axes), np.broadcast_to(flow, sizes).copy().view(np.float32).ravel())
+def _sampled(flow_at: Callable[..., np.ndarray], low: complex, high: complex, until: float, size: tuple[int, int]) -> Replay:
+    """The current between two corners and up to a time, as replayed data."""
+    corners = np.linspace(low, high, size[0])
+    flow = flow_at(corners.real + 1j * corners.imag[:, None], np.linspace(0, until, size[1])) * np.float32(_SPEED)
+    flow = flow.repeat(2, axis=0) if len(flow) == 1 else flow  # interpolation needs an interval
+    axes = np.linspace(0, until * _WAY / _SPEED, len(flow)), corners.imag * _WAY_NORTH, corners.real * _WAY_EAST
+    grids = np.zeros(len(QUANTITIES), GRID)
+    grids[CURRENT] = np.cumsum([0, *flow.shape[:2]]), flow.shape, 0, 2
+    return Replay(grids, np.concatenate(axes), flow.view(np.float32).ravel())

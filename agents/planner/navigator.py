@@ -28,6 +28,9 @@ _LONGEST_UNPLANNED = 3 * 3600.0
 # A system that it has only guessed at is near, so it gets this share of a forecast's margin.
 _GUESS_MARGIN = 0.5
 
+# A route that only grazes a current too strong for it has less penalty than this.
+_SWEPT_AWAY = 1e5
+
 # Very poor visibility and gale, for a master who is to be careful but has been given no limits.
 _DEFAULT_LIMITS = (
     Requirement("its own limit on visibility", ((Limit("visibility", True, 1000.0),),)),
@@ -128,7 +131,7 @@ class Navigator:
         if not (broken or late or self._warned_of or end["cost"] >= BLOCKED):
             return None
         troubles = [f"breaks {rule.name}" for n, rule in enumerate(self._rules) if broken >> min(n, LAST_RULE_BIT) & 1]
-        troubles += ["meets a current that it cannot stem"] * bool(broken & SWEPT)
+        troubles += ["meets a current that it cannot stem"] * bool(broken & SWEPT and end["penalty"] > _SWEPT_AWAY)
         troubles += ["arrives too late"] * bool(late) + ["finds no way by water"] * bool(end["cost"] >= BLOCKED)
         if self._warned_of.issuperset(troubles) and (troubles or not self._warned_of):
             return None

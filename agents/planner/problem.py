@@ -138,6 +138,9 @@ class Problem:
         terms["issued"], terms["latest"] = issued, min(issued + horizon, self.brief.duration)
         finest = max(3 * sky["finest_detail"], self.length / _MOST_SAMPLES)
         terms["resolution"] = min(finest, self.length / _FEWEST_SAMPLES)
+        # Each core is widened by as much as a route could cut into it between two samples.
+        cores = weather.systems["core_radius"]
+        cores += terms["resolution"] / np.maximum(6 * cores / terms["resolution"], 2)
         if not sky["replayed"] >> CURRENT & 1:
             self.strongest_current = 1.2 * abs(sky["current"])
         elif not self.current_varies:

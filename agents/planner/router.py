@@ -37,7 +37,7 @@ class Lattice(NamedTuple):
 
 
 _COARSE, _TIMED = Lattice(36, 3, 0.6, False, _WORTH_CHANGING), Lattice(24, 2.3, 1, True, _WORTH_CHANGING)
-_FINE = Lattice(80, 4.5, 0.5, False, 1.05)
+_FINE = Lattice(56, 4.5, 0.5, False, 1.05)
 
 
 class Plan(NamedTuple):
@@ -70,18 +70,22 @@ class Router:
         self._plain_sailing = (afresh or self._plain_sailing) and self._is_plain(route if len(route) > 1 else self._traced(self._direct(start)))
         if self._plain_sailing and not afresh:
             return best
-        lattices = [_FINE if afresh and self._in_strong_current() else _COARSE]
-        for lattice in lattices + [_TIMED] * (not self._plain_sailing):
-            found = self._search(start, lattice, best.cost * lattice.slack)
+        search = np.zeros(1, SEARCH)
+        for lattice in (_FINE if afresh and self._in_strong_current() else _COARSE, _TIMED):
+            found = self._search(start, lattice, best.cost * lattice.slack, search)
             rival = best if found is None else self.improve(found)
             if rival.cost < best.cost * (1.0 if afresh else _WORTH_CHANGING):
                 best = rival
+            # To be somewhere later can pay only if something is in the way, or if fuel counts.
+            hindered = search["hindered"][0] or best.route["penalty"][-1] > _NO_TROUBLE
+            if self._plain_sailing or not (hindered or self.problem.terms["fuel_cost"]):
+                break
         return best
 
     def improve(self, route: np.ndarray) -> Plan:
         """A refined copy, with shorter legs where it meets trouble or must follow a current."""
         problem, strong = self.problem, self._in_strong_current()
-        tolerance, longest = T("TOL",1e-4) if strong else 5e-4, problem.length / _LEGS
+        tolerance, longest = 4e-5 if strong else 5e-4, problem.length / _LEGS
         route = self._traced(divided(route, longest))
         troubled = route["leg_penalty"] > _NO_TROUBLE
         self._plain_sailing &= not troubled.any()
@@ -93,7 +97,7 @@ class Router:
             longest, count, before = longest / 2, len(route), cost
             route = divided(route, longest)
             cost = refine(problem.passage, route, 6, tolerance) if len(route) > count else cost
-            if len(route) > 1.5 * count and before - cost < 5 * tolerance * cost:
+            if len(route) > 1.5 * count and before - cost < 10 * tolerance * cost:
                 break
         return Plan(route, cost)
 
@@ -123,9 +127,9 @@ class Router:
             parts.append(self._tied(new_route(corners), waypoint))
         return joined(parts)
 
-    def _search(self, start: np.ndarray, lattice: Lattice, bound: float) -> np.ndarray | None:
+    def _search(self, start: np.ndarray, lattice: Lattice, bound: float, search: np.ndarray) -> np.ndarray | None:
         """A route for less than a cost, from each waypoint that it must reach to the next; or None."""
-        problem, parts, search = self.problem, [start], np.zeros(1, SEARCH)
+        problem, parts = self.problem, [start]
         terms, radius = problem.terms, problem.brief.arrival_radius
         places = np.append(start["place"], problem.chart.waypoints[problem.gates.start :])
         legs = np.maximum(abs(places[1:] - places[:-1]) - 2 * radius, 0)

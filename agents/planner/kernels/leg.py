@@ -195,7 +195,7 @@ def sail(
         rate, breaks = hazard(passage, speed, span, False)
         charge = double((rate + _SWEPT_COST * sqrt(swept)) * span)
         cost += charge + double(span * terms.time_cost + burnt * terms.fuel_cost + crowding * (1.0 / ordered))
-        broken |= breaks | integer(swept > 0.02) * SWEPT | integer(best < ordered) * SLOWED
+        broken |= breaks | integer(swept > 0.0) * SWEPT | integer(best < ordered) * SLOWED
         time, penalty, fuel = time + double(span), penalty + charge, fuel + burnt
         pace, allowed = where(still, pace, 1.0 / fastest), minimum(allowed, best)
         if piece == pieces - 1:

@@ -14,7 +14,7 @@ from ....sim.records import record
 from .chart import Points, point_in, room_at
 from .fairway import leaf_at, look_ahead, way_left
 from .leg import everywhere, keep, lateness, resume, sail
-from .tables import BLOCKED, PLACE, Passage
+from .tables import BLOCKED, PLACE, SLOWED, SWEPT, Passage
 
 SEARCH = record(
     goal=PLACE,
@@ -30,6 +30,7 @@ SEARCH = record(
     bound="f8",  # the cost to beat
     best="f8",  # the same, or that of the best arrival so far
     resolution="f8",
+    hindered="?",  # a rule or the weather has held up some move
     used="i8",  # labels
     queued="i8",
 )
@@ -145,7 +146,8 @@ def _expand(passage: Passage, search: Record, cells: Table, tables: Tables, numb
     for one in range(WIDTH):
         place, arrived = point_in(end, one), arrives and one == _GUIDED
         time, cost = lane(made.time, one), lane(made.cost, one)
-        priority = _priority(terms, search, lefts[one], time, cost)
+        priority, broken = _priority(terms, search, lefts[one], time, cost), lane(made.broken, one)
+        search.hindered |= (lane(made.penalty, one) > node.penalty and not broken & SWEPT) or broken & SLOWED != 0
         if not (wanted[one] and priority < search.best):
             continue
         if arrived:
