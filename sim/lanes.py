@@ -248,6 +248,32 @@ def gather(_: Any, array: Any, index: Any) -> Any:
 
 
 @_intrinsic
+def gather_runs(_: Any, array: Any, index: Any, length: Any) -> Any:
+    """`array[index]`, `array[index + 1]` and so on, of a contiguous array, with one load for each lane."""
+    if not isinstance(length, types.IntegerLiteral):
+        return None
+    kind, size = _OF_ELEMENT[array.dtype], length.literal_value
+    run_type, result = ir.VectorType(kind.llvm.element, size), types.UniTuple(kind, size)
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        first = _address(context, builder, array, values[0])
+        starts = (builder.gep(first, [builder.extract_element(values[1], _I32(n))]) for n in range(WIDTH))
+        runs = [
+            builder.load(builder.bitcast(a, run_type.as_pointer()), align=4, typ=run_type) for a in starts
+        ]
+        while len(runs) > 1:
+            both = list(range(2 * runs[0].type.count))
+            joined = ir.Constant(ir.VectorType(_I32, len(both)), both)
+            runs = [builder.shuffle_vector(a, b, joined) for a, b in zip(runs[::2], runs[1::2], strict=True)]
+        picks = (_indices(range(offset, WIDTH * size, size)) for offset in range(size))
+        return context.make_tuple(
+            builder, result, [builder.shuffle_vector(runs[0], runs[0], p) for p in picks]
+        )
+
+    return result(array, index, length), lower
+
+
+@_intrinsic
 def lane(_: Any, value: Any, number: Any) -> Any:
     return value.element(value, number), lambda context, builder, _, values: builder.extract_element(*values)
 

@@ -24,6 +24,7 @@ ESSENTIAL = ("visibility", "wind", "current", "wave_height", "wave_from")
 _GAP_SPACINGS, _GAP_SECONDS = 4, 6 * 3600
 
 _EDGE = 1e-4  # degrees
+_EVEN_DEGREES = 2e-5
 _LEAST_VISIBILITY = 1.0
 
 
@@ -112,18 +113,20 @@ class Replayed:
         grids = np.zeros(len(QUANTITIES), GRID)
         axes: list[np.ndarray] = [np.empty(0)]
         values: list[np.ndarray] = [np.empty(0, np.float32)]
+        firsts: dict[tuple[bytes, ...], np.ndarray] = {}
         for name, field in self.fields.items():
             grid, row = field.load(start, end, box), grids[QUANTITIES.index(name)]
             data = 1 / np.maximum(grid.values, _LEAST_VISIBILITY) if name == "visibility" else grid.values
             if not len(grid.times):
                 data = data.repeat(2, axis=0)
-            for number, axis in enumerate(
-                (grid.times if len(grid.times) else np.array([-1e12, 1e12]), grid.lat, grid.lon)
-            ):
+            own = grid.times if len(grid.times) else np.array([-1e12, 1e12]), grid.lat, grid.lon
+            for number, axis in enumerate(own):
                 if len(axis) == 1:  # interpolation needs an interval
                     axis, data = axis + np.array([0, 1e-6]), data.repeat(2, axis=number)
                 row["first"][number], row["size"][number] = sum(map(len, axes)), len(axis)
+                row["per_step"][number] = _per_step(axis)
                 axes.append(axis)
+            row["first"] = firsts.setdefault(tuple(axis.tobytes() for axis in own), row["first"].copy())
             row["first_value"], row["components"] = sum(map(len, values)), data.shape[-1]
             values.append(data.reshape(-1))
         return Replay(grids, np.concatenate(axes), np.concatenate(values, dtype=np.float32))
@@ -158,6 +161,13 @@ def box_around(lat: np.ndarray, lon: np.ndarray, margin: float) -> Box:
     west, width = (ordered[(gaps.argmax() + 1) % len(ordered)] + 180) % 360 - 180, 360 - gaps.max()
     sideways = min(margin / max(np.cos(np.radians(min(max(-south, north), 90))), 1e-6), (360 - width) / 2)
     return max(south, -90), min(north, 90), west - sideways, west + width + sideways
+
+
+def _per_step(axis: np.ndarray) -> float:
+    """Steps per unit of an axis that is even, up to the rounding of a file's float32; or else 0."""
+    step = (axis[-1] - axis[0]) / (len(axis) - 1)
+    astray = np.abs(axis - (axis[0] + step * np.arange(len(axis)))).max()
+    return 1 / step if astray <= min(_EVEN_DEGREES, 1e-3 * step) else 0.0
 
 
 def _files(field: "Field") -> str:

@@ -35,7 +35,7 @@ def _write(path: Path, peak: float) -> None:
 
 
 def _stream() -> np.ndarray:
-    """Potential flow from the south edge to the north, slowed near the shore, with a speed of 1 in the narrows."""
+    """Potential flow from south to north, slowed near the shore, with a speed of 1 in the narrows."""
     from scipy import sparse
     from scipy.sparse.linalg import spsolve
 

@@ -20,7 +20,7 @@ FORMS: tuple[Form, ...] = get_args(Form)
 SECTORS, TRAFFIC_SLOTS, DRONE_SLOTS = 16, 2, 4
 
 SHORTEST_RUN_TIME, LONGEST_RUN = 300.0, 50e3
-LAND_RUNS, TRAFFIC_RUNS, DRONE_RUNS, WAYPOINT_RUNS = 6.0, 6.0, 2.0, 10.0
+LAND_RUNS, TRAFFIC_RUNS, DRONE_RUNS, WAYPOINT_RUNS = 4.0, 6.0, 2.0, 10.0
 
 # Visibility V is shown as haze, this / (V + this), so that no reading looks like no fog.
 HALF_HAZE, FULL_WIND, FULL_WAVES = 3704.0, 30.0, 10.0

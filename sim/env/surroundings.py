@@ -5,10 +5,10 @@ import math
 from ..geodesy import length, offset_to, scaled, unit
 from ..jit import Record, Table, inline, kernel, routine
 from ..land.distance import signed_distance
+from ..land.nearby import nearest_by_sector
 from ..land.outline import Outline
-from ..land.sectors import nearest_by_sector
 from ..lane_math import sin_cos
-from ..lanes import count, lane, lane_numbers, single, store, where
+from ..lanes import count, lane, lane_numbers, least, single, store, where
 from ..sensors.tables import STATION
 from ..signals import LAND_HORIZON
 from ..vessels.encounters import is_traffic
@@ -42,11 +42,12 @@ def _own_state(clock: Record, ship: Record, waypoints: Table, outset: Outset, ou
 def _chart(ship: Record, limits: Table, land: Outline, zones: Outline, outset: Outset, out: Record) -> None:
     frame, reach = outset.frame, LAND_RUNS * outset.run
     clearance = single(reach)
-    if ship.distance + reach >= ship.land_in_sight_from and ship.land_clearance < reach:
+    if ship.land_clearance < reach:
         clearance = nearest_by_sector(land, 0, frame, outset.ahead, clearance)
+        sea_room = least(clearance)
         if not count(clearance < reach):
             sea_room = signed_distance(land, 0, frame.x, frame.y, frame.z, LAND_HORIZON)
-            ship.land_in_sight_from = ship.distance + 0.99 * sea_room
+        ship.land_clearance = 0.99 * sea_room - 0.01  # it only spares searches, and changes no result
     to_limit, out.limit_speed = reach, 1.0
     for zone in range(len(limits)):
         distance = signed_distance(zones, zone, frame.x, frame.y, frame.z, math.inf)

@@ -33,13 +33,13 @@ def signed_distance(outline: Outline, layer: int, x: float, y: float, z: float, 
     # Depth first, nearer child first. For a stack, `pending` has a bit a level: is the sibling still to do?
     chord, nearest, offset = limit, -1, (0.0, 0.0, 0.0)
     node, pending = 1, 0
-    gap = gap_to(spheres[base + node], here)
+    gap = _gap(spheres[base + node], here)
     while True:
         if gap < chord:
             if node < leaves:
                 left, right = (
-                    gap_to(spheres[base + 2 * node], here),
-                    gap_to(spheres[base + 2 * node + 1], here),
+                    _gap(spheres[base + 2 * node], here),
+                    _gap(spheres[base + 2 * node + 1], here),
                 )
                 node = 2 * node + (right < left)
                 pending = 2 * pending + (max(left, right) < chord)
@@ -47,14 +47,14 @@ def signed_distance(outline: Outline, layer: int, x: float, y: float, z: float, 
                 continue
             leaf = spheres[base + node]
             for edge in range(leaf["first"], leaf["last"]):
-                candidate = _offset(vertex(vertices, edge), vertex(vertices, edge + 1), here)
+                candidate = _offset(_vertex(vertices, edge), _vertex(vertices, edge + 1), here)
                 squared = dot(candidate, candidate)
                 if squared < chord * chord:
                     chord, nearest, offset = math.sqrt(squared), edge, candidate
         if pending == 0:
             break
         node, pending = backtrack(node, pending)
-        gap = gap_to(spheres[base + node], here)
+        gap = _gap(spheres[base + node], here)
     if nearest < 0:
         return limit
 
@@ -64,7 +64,9 @@ def signed_distance(outline: Outline, layer: int, x: float, y: float, z: float, 
     if distance >= limit:
         return limit
     return (
-        distance if _is_left(vertex(vertices, nearest), vertex(vertices, nearest + 1), offset) else -distance
+        distance
+        if _is_left(_vertex(vertices, nearest), _vertex(vertices, nearest + 1), offset)
+        else -distance
     )
 
 
@@ -94,7 +96,7 @@ def backtrack(node: int, pending: int) -> tuple[int, int]:
 
 
 @inline
-def gap_to(sphere: Record, here: Vector) -> float:
+def _gap(sphere: Record, here: Vector) -> float:
     """No edge in the sphere is nearer than this."""
     x, y, z = here[0] - sphere["x"], here[1] - sphere["y"], here[2] - sphere["z"]
     return math.sqrt(x * x + y * y + z * z) - sphere["radius"]
@@ -119,7 +121,7 @@ def _is_left(start: Vector, end: Vector, offset: Vector) -> bool:
 
 
 @inline
-def vertex(vertices: NDArray[np.int32], i: int) -> Vector:
+def _vertex(vertices: NDArray[np.int32], i: int) -> Vector:
     return vertices[i, 0] * GRID, vertices[i, 1] * GRID, vertices[i, 2] * GRID
 
 

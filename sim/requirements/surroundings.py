@@ -9,15 +9,19 @@ from .. import signals as signal
 from ..geodesy import Places
 from ..jit import Record, Table, inline, routine
 from ..land.distance import signed_distance
+from ..land.nearby import nearest_to_points
 from ..land.outline import Outline
 from ..lane_math import hypot
-from ..lanes import LAST, WIDTH, lane, minimum, single, store, where
+from ..lanes import LAST, WIDTH, lane, lane_numbers, least, maximum, minimum, single, store, where
 from ..vessels.encounters import afloat_until, relative_places
-from ..vessels.track import top_speed
+from ..vessels.track import frame_of, top_speed, values_between
 from ..weather.systems import first_alive, next_alive, spots_at, to_centre
 
-# A block covers at most this share of the distance to land, a zone or a ship, and at least so many metres.
+# A block covers at most this share of the distance to a zone or a ship, and at least so many metres.
 _SHARE_OF_DISTANCE, _SHORTEST_RUN = 0.5, 15.0
+
+# And at most this share of its least distance to land, which it then finds to 0.1%.
+_SHARE_OF_LEAST_DISTANCE = 1.3
 
 # And at most this share of a system's life. It is ignored from this many decay lengths outside its core.
 _SHARE_OF_LIFE, _FAINT = 0.1, 8.0
@@ -62,19 +66,39 @@ def _matters_within(distance: int, ship: Record, checks: Table, comparisons: Tab
 
 
 @routine
-def _measure_edge(
+def _measure_land(ship: Record, track: Record, land: Outline, at: Places, reach: float, row: Table) -> float:
+    """Fill the signal, as far as it matters, and return the span."""
+    start, end, speed = lane(at.time, 0), lane(at.time, LAST), top_speed(track)
+    interval = (end - start) / LAST
+    # Samples a little beyond its reach still place the moment at which it is crossed.
+    limit = min(reach + 1.01 * speed * interval + 1.0, signal.LAND_HORIZON)
+    distance = single(limit)
+    if ship.land_clearance - track.distance[LAST] < 1.001 * limit:
+        east, north = (
+            values_between(track, track.east, start, end),
+            values_between(track, track.north, start, end),
+        )
+        distance = nearest_to_points(land, 0, frame_of(track), east, north, limit)
+    store(row, distance)
+    # A block may stop short of a sample that is near land, or else be short enough to resolve it.
+    to_resolve = maximum(_SHARE_OF_LEAST_DISTANCE * distance, _SHORTEST_RUN) / (speed + 1e-9)
+    spans = maximum(single(lane_numbers() - 1) * interval, to_resolve)
+    return least(where((distance < limit) & (to_resolve < end - start), spans, math.inf))
+
+
+@routine
+def _measure_zone(
     outline: Outline,
     layer: int,
-    limit: float,
     at: Places,
     speed: float,
     reach: float,
     hasty: bool,
     row: Table,
 ) -> float:
-    """Fill a signal with the distances to land or a zone, and return the span. See `measure_surroundings`."""
+    """Fill a signal with the distances to a zone, and return the span. See `measure_surroundings`."""
     duration = lane(at.time, LAST) - lane(at.time, 0)
-    distance = signed_distance(outline, layer, lane(at.x, 0), lane(at.y, 0), lane(at.z, 0), limit)
+    distance = signed_distance(outline, layer, lane(at.x, 0), lane(at.y, 0), lane(at.z, 0), math.inf)
     run = 1.001 * speed * duration
     if distance - run > reach + 1.0:
         store(row, distance)
@@ -84,7 +108,7 @@ def _measure_edge(
         return span
     row[0] = distance
     for number in range(1, WIDTH):
-        nearby = min(abs(distance) + run / LAST + 1.0, limit)  # a bound that shortens the search
+        nearby = abs(distance) + run / LAST + 1.0  # a bound that shortens the search
         x, y, z = lane(at.x, number), lane(at.y, number), lane(at.z, number)
         row[number] = distance = signed_distance(outline, layer, x, y, z, nearby)
     return span
@@ -128,9 +152,8 @@ def measure_surroundings(
         span = _measure_traffic(vessel, ships, tracks, at, signals[signal.TRAFFIC_DISTANCE])
     if ship.watches_land:
         reach = _matters_within(signal.LAND_DISTANCE, ship, checks, comparisons)
-        row = signals[signal.LAND_DISTANCE]
-        span = min(span, _measure_edge(land, 0, signal.LAND_HORIZON, at, speed, reach, hasty, row))
+        span = min(span, _measure_land(ship, tracks[vessel], land, at, reach, signals[signal.LAND_DISTANCE]))
     for zone in range(signal.FIRST_ZONE, len(signals)):
         reach, layer = _matters_within(zone, ship, checks, comparisons), zone - signal.FIRST_ZONE
-        span = min(span, _measure_edge(zones, layer, math.inf, at, speed, reach, hasty, signals[zone]))
+        span = min(span, _measure_zone(zones, layer, at, speed, reach, hasty, signals[zone]))
     return span

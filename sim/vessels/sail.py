@@ -180,6 +180,7 @@ def _lay_track(
 @routine
 def _run_aground(ship: Record, track: Record, land: Outline) -> None:
     """Stride along the track by the distance to land, so that no island can fall between two looks."""
+    ship.land_clearance = 0.0  # so that where it grounds does not depend on what was known before
     for knot in range(LAST):
         stretch, done = track.distance[knot + 1] - track.distance[knot], 0.0
         while ship.land_clearance < stretch - done:

@@ -34,7 +34,6 @@ SHIP = record(
     ended_at="f8",
     land_clearance="f8",  # it can sail at least this far without meeting land
     zone_clearance="f8",  # or a speed limit
-    land_in_sight_from="f8",  # the observation need not look for land until `distance` reaches this
     # The true weather at the ship.
     wind=HORIZONTAL,
     current=HORIZONTAL,

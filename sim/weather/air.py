@@ -8,7 +8,7 @@ from ..lane_math import atan2_degrees, clip, exp, hypot, mix
 from ..lanes import Lanes, greatest, least, maximum, minimum, single, sqrt
 from .conditions import believed_places
 from .noise import variation
-from .replay import is_replayed, replayed
+from .replay import begin_replaying, is_replayed, replayed
 from .sun import sun_direction
 from .systems import attenuation, decay_lengths, first_alive, next_alive, spots_at, strength, to_centre
 from .tables import AIR_TEMPERATURE, CLOUD, DEW_POINT, PRESSURE, SEA_TEMPERATURE, Replay
@@ -48,20 +48,20 @@ def air_at(sky: Record, systems: Table, replay: Replay, at: Places, clarity: Lan
 
     warmth, sea_warmth, weight, cover = variation(~sky.key, sky.start, source, _FINE_SHARE)
     air = sky.air_temperature + warmth * (sky.variability * _AIR_SD) + sun_up * _SOLAR_WARMING
-    air, missing = replayed(sky, replay, AIR_TEMPERATURE, source, air, missing)
+    air, data = replayed(sky, replay, AIR_TEMPERATURE, source, air, begin_replaying(missing))
     spread = sky.dew_point_spread * exp(clarity * (sky.variability * _LOG_SPREAD_SD))
     if is_replayed(sky, DEW_POINT):
-        dew_point, missing = replayed(sky, replay, DEW_POINT, source, air - spread, missing)
+        dew_point, data = replayed(sky, replay, DEW_POINT, source, air - spread, data)
         if is_replayed(sky, AIR_TEMPERATURE):
             spread = maximum(air - dew_point, 0.0)
         else:
             air = dew_point + spread
     sea = sky.air_temperature + sky.sea_minus_air + sea_warmth * (sky.variability * _SEA_SD)
-    sea, missing = replayed(sky, replay, SEA_TEMPERATURE, source, sea, missing)
+    sea, data = replayed(sky, replay, SEA_TEMPERATURE, source, sea, data)
     pressure = sky.pressure + weight * (sky.variability * _PRESSURE_SD)
-    pressure, missing = replayed(sky, replay, PRESSURE, source, pressure, missing)
+    pressure, data = replayed(sky, replay, PRESSURE, source, pressure, data)
     cloud = sky.cloud + cover * (sky.variability * _CLOUD_SD)
-    cloud, missing = replayed(sky, replay, CLOUD, source, cloud, missing)
+    cloud, data = replayed(sky, replay, CLOUD, source, cloud, data)
 
     clear_of_storms = clear_of_fog = single(1.0)
     here, ahead = spots_at(at), spots_at(Places(at.time + _LEAD, at.x, at.y, at.z))
@@ -89,4 +89,4 @@ def air_at(sky: Record, systems: Table, replay: Replay, at: Places, clarity: Lan
     sea = mix(minimum(sea, air - _FOG_SEA_DEFICIT), sea, clear_of_fog)
     cloud = 1.0 - (1.0 - clip(cloud, 0.0, 1.0)) * clear_of_storms * clear_of_fog
     elevation = atan2_degrees(sun_up, hypot(sun_east, sun_north))
-    return Air(air, air - spread, sea, pressure, cloud, elevation, missing)
+    return Air(air, air - spread, sea, pressure, cloud, elevation, data.missing)

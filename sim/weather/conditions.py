@@ -20,7 +20,7 @@ from ..lanes import (
     where,
 )
 from .noise import variation
-from .replay import is_replayed, replayed, replayed_vector
+from .replay import begin_replaying, is_replayed, replayed, replayed_vector
 from .sun import daylight
 from .systems import Spots, attenuation, decay_lengths, locate, spots_at, strength
 from .tables import CURRENT, DEVELOPED_SEA, RAIN, VISIBILITY, WAVE_DIRECTION, WAVE_HEIGHT, WIND, Replay
@@ -89,20 +89,20 @@ def _background(sky: Record, replay: Replay, at: Places, spots: Spots) -> Condit
             surge = exp(surge * (sky.variability * _LOG_CURRENT_SD))
             current = current[0] * surge, current[1] * surge
 
-    missing = integer(0)
+    data = begin_replaying(integer(0))
     if is_replayed(sky, VISIBILITY):
-        extinction, missing = replayed(sky, replay, VISIBILITY, source, 1.0 / clear, missing)
+        extinction, data = replayed(sky, replay, VISIBILITY, source, 1.0 / clear, data)
         clear = 1.0 / extinction
-    wind, missing = replayed_vector(sky, replay, WIND, source, wind, missing)
-    current, missing = replayed_vector(sky, replay, CURRENT, source, current, missing)
+    wind, data = replayed_vector(sky, replay, WIND, source, wind, data)
+    current, data = replayed_vector(sky, replay, CURRENT, source, current, data)
     if sky.is_forecast:
         clear *= exp(lead * sky.haze_error)
         wind = wind[0] + lead * sky.wind_error.real, wind[1] + lead * sky.wind_error.imag
     developed = DEVELOPED_SEA * (wind[0] * wind[0] + wind[1] * wind[1])
-    wave_height, missing = replayed(sky, replay, WAVE_HEIGHT, source, developed, missing)
-    waves, missing = replayed_vector(sky, replay, WAVE_DIRECTION, source, wind, missing)
-    rain, missing = replayed(sky, replay, RAIN, source, single(0.0), missing)
-    return Conditions(clear, *wind, wave_height, *waves, *current, rain, clarity, missing)
+    wave_height, data = replayed(sky, replay, WAVE_HEIGHT, source, developed, data)
+    waves, data = replayed_vector(sky, replay, WAVE_DIRECTION, source, wind, data)
+    rain, data = replayed(sky, replay, RAIN, source, single(0.0), data)
+    return Conditions(clear, *wind, wave_height, *waves, *current, rain, clarity, data.missing)
 
 
 @inline

@@ -100,7 +100,13 @@ QUANTITIES = (
 ) = range(len(QUANTITIES))
 
 # Where one quantity lies in the arrays of `Replay`: its time, latitude and longitude axes, then its values.
-GRID = record(first=("i8", 3), size=("i8", 3), first_value="i8", components="i8")
+GRID = record(
+    first=("i8", 3),  # the same for quantities on the same axes
+    size=("i8", 3),
+    per_step=("f8", 3),  # of an evenly spaced axis, or else 0
+    first_value="i8",
+    components="i8",
+)
 
 
 class Replay(NamedTuple):
