@@ -32,7 +32,7 @@ from .ships import check_sea_room, draw_ship, warn_of_speeds
 from .weather import draw_weather
 
 # Replayed data is loaded this far around the routes: degrees, or a share of their extent if that is more.
-_LEAST_MARGIN, _MARGIN_SHARE = 2.0, 0.5
+_LEAST_MARGIN, _MARGIN_SHARE = 2.0, 0.8
 
 
 class Draw(NamedTuple):
