@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -13,12 +14,15 @@ from ...sim.land import Area, stack_outlines
 # No radius of the Earth is greater, so no distance on the plane is shorter than it really is.
 _RADIUS = 6.4e6
 
+_numbers = count(1)
+
 
 class Chart:
     """A gnomonic projection about the route, whose x axis points from its start to its farthest waypoint."""
 
     def __init__(self, route: bytes, land: Area, zones: Sequence[Area], walls: Sequence[Area]) -> None:
         self._key = route, land, zones, walls
+        self._identities: dict[tuple[float, ...], int] = {}
         normals = np.frombuffer(route).reshape(-1, 3)
         farthest = normals[np.argmin(normals @ normals[0])]
         self.origin = _unit(normals[0] + farthest)
@@ -31,6 +35,10 @@ class Chart:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _chart, self._key
+
+    def identity(self, *about: float) -> int:
+        """A number for these values on this chart, which nothing else in the process has."""
+        return self._identities.setdefault(about, next(_numbers))
 
     def place_of(self, normal: np.ndarray) -> Any:
         return normal @ self._from_normal / (normal @ self.origin)

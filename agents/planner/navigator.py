@@ -13,7 +13,7 @@ from ...sim.records import bearing_of, toward
 from .agent import Objective
 from .belief import members_of, plain_weather, spots_of
 from .kernels.conn import steer, take_up
-from .kernels.tables import BLOCKED, CONTACT, HELM, LAST_RULE_BIT, SWEPT
+from .kernels.tables import BLOCKED, CONTACT, HELM, LAST_RULE_BIT, SLOWED, SWEPT
 from .lookout import Lookout
 from .problem import Problem
 from .router import Router
@@ -22,8 +22,8 @@ from .rules import WEATHER_SIGNALS
 # It refines its plan, or searches again, when the cost has changed by these shares of the time that is left.
 _REFINE_AT, _SEARCH_AT = 0.003, 0.05
 
-# And in any case after so many seconds.
-_LONGEST_UNPLANNED = 3 * 3600.0
+# Seconds between searches: the least, unless the plan has come to break something more; and the most.
+_SHORTEST_UNPLANNED, _LONGEST_UNPLANNED = 900.0, 3 * 3600.0
 
 # A system that it has only guessed at is near, so it gets this share of a forecast's margin.
 _GUESS_MARGIN = 0.5
@@ -110,19 +110,24 @@ class Navigator:
         return changed
 
     def _keep_plan(self, view: View, new_forecast: bool, new_guess: bool) -> None:
-        problem, route, surprise = self._problem, self._route, math.inf
-        if len(route):
-            self._expected -= np.interp(view.time, route["time"], route["cost"])
-            first, cost = take_up(problem.passage, route, self._place, view.fuel)
-            route = route[first:]
-            surprise = abs(cost - self._expected) / (route["time"][-1] - view.time + 10 * view.brief.tick)
-        else:
-            route = problem.start(self._place, view.fuel)
-        if new_forecast or surprise > _SEARCH_AT or view.time > self._planned_at + _LONGEST_UNPLANNED:
-            (route, self._expected), self._planned_at = self._router.plan(route), view.time
+        problem, route, unplanned = self._problem, self._route, view.time - self._planned_at
+        if not len(route):
+            self._search(problem.start(self._place, view.fuel))
+            return
+        self._expected -= np.interp(view.time, route["time"], route["cost"])
+        broken = int(route["broken"][-1])
+        first, cost = take_up(problem.passage, route, self._place, view.fuel)
+        self._route = route = route[first:]
+        surprise = abs(cost - self._expected) / (route["time"][-1] - view.time + 10 * view.brief.tick)
+        if new_forecast or unplanned > (_SHORTEST_UNPLANNED if surprise > _SEARCH_AT else _LONGEST_UNPLANNED):
+            self._search(route)
         elif new_guess or surprise > _REFINE_AT:
-            route, self._expected = self._router.improve(route)
-        self._route = route
+            self._route, self._expected = self._router.improve(route)
+            if self._expected >= BLOCKED or self._route["broken"][-1] & ~(broken | SLOWED):
+                self._search(self._route)
+
+    def _search(self, route: np.ndarray) -> None:
+        (self._route, self._expected), self._planned_at = self._router.plan(route), self._problem.terms["now"]
 
     def _note(self) -> str | None:
         """Say when the plan first breaks each thing, and when it breaks nothing any more."""

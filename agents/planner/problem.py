@@ -16,9 +16,10 @@ from .agent import Objective
 from .belief import Members, Spots
 from .chart import chart_for
 from .kernels.belief import assimilate
-from .kernels.tables import CONTACT, ORDERED, TERMS, TRACED, WORK, Passage
+from .kernels.tables import CONTACT, ORDERED, TERMS, WORK, Passage
 from .routes import new_route
-from .rules import BREACH, compile_rules
+from .rules import BREACH, compile_rules, offing_of
+from .scratch import scratch
 
 # What a second costs; what the fuel of a second at full speed does; and a second in weather at a limit.
 _COSTS = {"time": (1.0, 0.0, 0.0), "fuel": (0.01, 1.0, 0.0), "risk": (1.0, 0.0, 40.0)}
@@ -32,7 +33,6 @@ _GOAL_LEASH, _GATE_LEASH = 0.95, 0.5
 # The weather is sampled at between so many points along the whole way.
 _FEWEST_SAMPLES, _MOST_SAMPLES = 64, 600
 
-_TRACES_KEPT = 2048
 
 
 class Problem:
@@ -64,7 +64,7 @@ class Problem:
         time_cost, fuel_cost, caution = _COSTS[objective]
         fill(terms, origin=chart.origin, x_axis=chart.axes[0], y_axis=chart.axes[1], berth=self.berth)
         fill(terms, time_cost=time_cost, fuel_cost=fuel_cost / self.burn(self.top_speed), caution=caution)
-        fill(terms, top_speed=self.top_speed, missed_deadline=BREACH * _MISSED_DEADLINE)
+        fill(terms, top_speed=self.top_speed, offing=offing_of(requirements), missed_deadline=BREACH * _MISSED_DEADLINE)
         fill(ship, arrival_radius=brief.arrival_radius, **hull._asdict())
         signals = np.zeros((FIRST_ZONE + len(layers), WIDTH), np.float32)
         work = np.zeros(1, WORK)
@@ -78,17 +78,26 @@ class Problem:
             "contacts": np.zeros(0, CONTACT),
             "signals": signals,
             "work": work,
-            "traces": np.zeros(_TRACES_KEPT, TRACED),
             **compile_rules(requirements, list(zones), no_go, self.berth)._asdict(),
         }
         self._passage: Passage | None = None
+        self._identify_layers()
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_passage": None}  # it holds the whole coastline
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._identify_layers()
+
+    def _identify_layers(self) -> None:
+        layers = self._parts["layers"]
+        layers["identity"] = [self.chart.identity(n, self.berth, reach) for n, reach in enumerate(layers["reach"])]
+
     @property
     def passage(self) -> Passage:
-        self._passage = self._passage or Passage(land=self.chart.land, zones=self.chart.zones, **self._parts)
+        if self._passage is None:
+            self._passage = Passage(land=self.chart.land, zones=self.chart.zones, traces=scratch.traces, **self._parts)
         return self._passage
 
     @property

@@ -1,7 +1,6 @@
 """Planning one passage: search for routes, refine them, and keep the best."""
 
 import math
-import threading
 from typing import NamedTuple
 
 import numpy as np
@@ -9,14 +8,15 @@ import numpy as np
 from ...sim.records import fill, opaque
 from .fairways import Fairways
 from .kernels.refine import refine
-from .kernels.search import EXHAUSTED, QUEUED, SEARCH, SLOT, find
-from .kernels.tables import BLOCKED, NODE, SLOWED
+from .kernels.search import EXHAUSTED, SEARCH, find
+from .kernels.tables import BLOCKED, SLOWED
 from .problem import Problem
 from .routes import divided, joined, new_route, rows_of
+from .scratch import scratch
 import os
 T=lambda k,d: float(os.environ.get(k,d))
 
-_MOST_LABELS, _MOST_NODES, _LEGS = 1 << 16, 100, T("LEGS",10)
+_MOST_NODES, _LEGS = 100, T("LEGS",10)
 
 # A current that varies, and reaches this share of the ship's speed, calls for a fine lattice and short legs.
 _STRONG_CURRENT = 0.2
@@ -43,17 +43,6 @@ _FINE = Lattice(56, 4.5, 0.5, False, 1.05)
 class Plan(NamedTuple):
     route: np.ndarray
     cost: float
-
-
-class _Scratch(threading.local):
-    """Room for a search, which all voyages share."""
-
-    def __init__(self) -> None:
-        self.labels, self.queue = np.zeros(_MOST_LABELS, NODE), np.zeros(_MOST_LABELS, QUEUED)
-        self.slots = np.zeros(2 * _MOST_LABELS, SLOT)
-
-
-_scratch = _Scratch()
 
 
 class Router:
@@ -148,10 +137,11 @@ class Router:
         return route
 
     def _search_stage(self, start: np.ndarray, waypoint: int, lattice: Lattice, search: np.ndarray) -> np.ndarray:
-        problem, labels, place = self.problem, _scratch.labels, complex(start["place"][0])
+        problem, labels, place = self.problem, scratch.labels, complex(start["place"][0])
         goal, (cells, leaf) = problem.chart.waypoints[waypoint], self._fairways.near(place, waypoint)
         way = cells["to_go"][leaf] if leaf >= 0 else abs(goal - place)
-        spacing = max(way, 0.3 * problem.length / len(problem.gates)) / lattice.cells
+        # With few sizes of lattice, the same moves come up again and need not be surveyed again.
+        spacing = 2 ** (round(2 * math.log2(max(way, 0.3 * problem.length / len(problem.gates)) / lattice.cells)) / 2)
         stride = lattice.stride * spacing
         fill(search, goal=goal, radius=problem.leash(waypoint), spacing=spacing, stride=stride)
         fill(search, resolution=max(1.5 * problem.terms["resolution"], stride / 6))
@@ -160,8 +150,8 @@ class Router:
         for moves in (1, 6, 36) if lattice.timed else (math.inf,):
             if last == EXHAUSTED:
                 search["period"], opaque(labels)[0] = moves * stride / search["speed"], opaque(start)[0]
-                _scratch.slots.view(np.uint8)[:] = 0
-                last = find(problem.passage, search, cells, (labels, _scratch.queue, _scratch.slots))
+                scratch.slots.view(np.uint8)[:] = 0
+                last = find(problem.passage, search, cells, (labels, scratch.queue, scratch.slots))
         chain, parents = [], labels["parent"]
         while last > 0:
             chain.append(last)

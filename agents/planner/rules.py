@@ -81,6 +81,13 @@ def compile_rules(
     return Rules(rules, np.array(comparisons, COMPARISON), layers)
 
 
+def offing_of(requirements: Sequence[Requirement]) -> float:
+    """The distance from land that is required at all times."""
+    plain = (one.condition[0] for one in requirements if len(one.condition) == 1 and not one.when)
+    limits = (limit for group in plain for limit in group if limit.signal == "land_distance" and limit.above)
+    return max((limit.threshold for limit in limits), default=0.0)
+
+
 def _tolerance(limit: Limit) -> float:
     share, least = _TOLERANCES.get(limit.signal, _TOLERANCE_OF_ZONE)
     return share * abs(limit.threshold) + least + 1e-12

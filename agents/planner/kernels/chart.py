@@ -114,34 +114,31 @@ def trace(passage: Passage, number: int, start: complex, end: complex) -> tuple[
 @inline
 def _at_least(layer: Record, middle: Points, half: Lanes) -> Lanes:
     away = hypot(single(middle.x - layer.sounded_at.real), single(middle.y - layer.sounded_at.imag))
-    return layer.sounding - away - half
+    return 0.999 * layer.sounding - away - half - 1.0
 
 
 @routine
 def _survey_layer(passage: Passage, number: int, start: Points, end: Points, middle: Points, half: Lanes) -> Lanes:
-    layer, crowding = passage.layers[number], single(0.0)
-    row = passage.signals[layer.signal]
-    first, last = point_in(start, 0), point_in(end, 0)
-    alike = not count((start.x != first.real) | (start.y != first.imag) | (end.x != last.real) | (end.y != last.imag))
-    kept = passage.traces[(int(first.real * 131.0 + last.imag * 977.0) + number) & (len(passage.traces) - 1)]
-    if alike and kept.known and kept.layer == number and kept.start == first and kept.end == last:
-        store(row, kept.nearest)
-        return single(kept.crowding)
-    layer.sounded_at = point_in(middle, 0)
-    x, y, z = normal_at(passage.terms[0], layer.sounded_at.real, layer.sounded_at.imag)
-    layer.sounding = sound(passage, number, x, y, z, math.inf)
-    bound, cost = _at_least(layer, middle, half), 0.0
-    store(row, layer.reach)
-    for one in range(1 if alike else WIDTH):
-        if lane(bound, one) < layer.reach and (alike or passage.work[0].wanted[one]):
-            nearest, cost = trace(passage, number, point_in(start, one), point_in(end, one))
-            row[one], crowding = min(nearest, layer.reach), where(lane_numbers() == one, cost, crowding)
-    if not alike:
-        return crowding
-    kept.known, kept.layer, kept.start, kept.end = True, number, first, last
-    kept.nearest, kept.crowding = row[0], cost
-    store(row, kept.nearest)
-    return single(cost)
+    layer, crowding, sounded = passage.layers[number], single(0.0), False
+    row, bound = passage.signals[layer.signal], _at_least(layer, middle, half)
+    for one in range(WIDTH):
+        if lane(bound, one) >= layer.reach or not passage.work[0].wanted[one]:
+            continue
+        first, last = point_in(start, one), point_in(end, one)
+        mixed = first.real * 1031.0 + first.imag * 7919.0 + last.real * 104729.0 + last.imag * 15073.0
+        kept = passage.traces[(int(mixed) + number) & (len(passage.traces) - 1)]
+        if not (kept.layer == layer.identity and kept.start == first and kept.end == last):
+            if not sounded:
+                layer.sounded_at, sounded = point_in(middle, one), True
+                x, y, z = normal_at(passage.terms[0], layer.sounded_at.real, layer.sounded_at.imag)
+                layer.sounding = sound(passage, number, x, y, z, math.inf)
+                bound = _at_least(layer, middle, half)
+            kept.layer, kept.start, kept.end = layer.identity, first, last
+            near = lane(bound, one) < layer.reach
+            kept.nearest, kept.crowding = trace(passage, number, first, last) if near else (layer.reach, 0.0)
+        row[one] = min(kept.nearest, layer.reach)
+        crowding = where(lane_numbers() == one, kept.crowding, crowding)
+    return crowding
 
 
 @inline
@@ -151,10 +148,9 @@ def survey(passage: Passage, start: Points, end: Points) -> Lanes:
     half = 0.5 * hypot(single(end.x - start.x), single(end.y - start.y))
     for number in range(len(passage.layers)):
         layer = passage.layers[number]
+        store(passage.signals[layer.signal], layer.reach)
         if count(_at_least(layer, middle, half) < layer.reach):
             crowding += _survey_layer(passage, number, start, end, middle, half)
-        else:
-            store(passage.signals[layer.signal], layer.reach)
     return crowding
 
 

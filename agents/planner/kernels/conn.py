@@ -12,7 +12,7 @@ from ....sim.vessels.helm import _stem_current
 from ....sim.vessels.power import stopping_distance
 from .chart import Points, distance_to_leg, normal_at
 from .leg import everywhere, keep, resume, retrace, sail
-from .rehearsal import rehearse, room_about, run_to
+from .rehearsal import ample_room, rehearse, room_about, run_to
 from .tables import Passage
 
 # Shares of the way that the route makes by the next order, to aim for if the whole would cut a corner.
@@ -120,7 +120,7 @@ def _command(passage: Passage, helm: Record, route: Table) -> Command:
     for number in range(1, ahead + 1):
         hurried &= not _dawdles(route[number])
     fastest = max(helm.speed, top) + length(helm.drift)
-    reach = fastest * helm.span + 2.0 * stopping_distance(hull, fastest) + terms.berth
+    reach = fastest * helm.span + 2.0 * stopping_distance(hull, fastest) + ample_room(terms)
     in_the_open = room_about(passage, frame, 0j, reach) >= reach
 
     best_room, best = -math.inf, Command(0.0, helm.heading, 0j)
@@ -135,17 +135,17 @@ def _command(passage: Passage, helm: Record, route: Table) -> Command:
         order = _make_for(hull, helm, aim, span if whole else helm.span, top, whole and hurried)
         if in_the_open:
             return order
-        room, wanted = rehearse(passage, helm, frame, order.heading, order.speed), terms.berth
+        room, wanted = rehearse(passage, helm, frame, order.heading, order.speed), ample_room(terms)
         for node in range(passed + 1):
             along = _offset(terms, frame, route[node].place) if node < passed else aim
             wanted = room_about(passage, frame, along, wanted) if wanted > 0.0 else wanted
-        if room >= _ENOUGH_ROOM * wanted and room > 0.0:
+        if room >= max(_ENOUGH_ROOM * min(wanted, terms.berth), min(1.02 * terms.offing, 0.98 * wanted), 1e-3):
             return order
         if room > best_room:
             best_room, best = room, order
     aim = _offset(terms, frame, _place_at(route, start.time + 0.5 * span)[0])
     room, order = _escape(passage, helm, frame, aim, top)
-    return best if best_room > max(0.7 * room, 0.0) else order
+    return best if best_room > max(0.7 * room, min(room, terms.offing), 0.0) else order
 
 
 @typed_once

@@ -6,7 +6,7 @@ Places here are metres east and north of the ship.
 import math
 
 from ....sim.geodesy import Frame, displace, length, scaled
-from ....sim.jit import Record, routine
+from ....sim.jit import Record, inline, routine
 from ....sim.vessels.sail import _respond
 from .chart import sound
 from .tables import Passage
@@ -15,6 +15,11 @@ _SECONDS_A_LOOK = 5.0
 
 # The room that counts inside a no-go zone: little, but more than aground.
 _IN_A_ZONE = 10.0
+
+
+@inline
+def ample_room(terms: Record) -> float:
+    return max(terms.berth, 1.1 * terms.offing)
 
 
 @routine
@@ -45,21 +50,21 @@ def run_to(hull: Record, helm: Record, heading: complex, speed: float, distance:
 @routine
 def rehearse(passage: Passage, helm: Record, frame: Frame, heading: complex, speed: float) -> float:
     """The least room under an order and then a stop. If it grounds, it is negative: the sooner, the more."""
-    hull, berth = passage.hull[0], passage.terms[0].berth
+    hull, ample = passage.hull[0], ample_room(passage.terms[0])
     here, bow, way, looks = 0j, helm.heading, helm.speed, math.ceil(helm.span / _SECONDS_A_LOOK)
-    least, free, look = berth, 0.0, 0
+    least, free, look = ample, 0.0, 0
     while look < looks or way > 0.0:
         ordered = look < looks
         bow, way, move = _respond(hull, bow, way, heading, speed if ordered else 0.0, helm.span / looks)
         look, left = look + 1, length(move)
         while free < left:
             left -= free
-            room = room_about(passage, frame, here + scaled(move, 1.0 - left / length(move)), 4.0 * berth)
+            room = room_about(passage, frame, here + scaled(move, 1.0 - left / length(move)), 4.0 * ample)
             if room <= 0.0:
                 return -1.0 / look
             # A stop is only the last resort, since the next order can also turn.
             least = min(least, room if ordered else 3.0 * room)
-            free = max(room - least, 0.3 * room, 1.0)
+            free = max(room - least, 0.2 * room, 1.0)
         here, free = here + move, free - left
         if ordered and length(here - helm.goal) < 0.9 * hull.arrival_radius:
             break

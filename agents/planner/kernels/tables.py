@@ -39,6 +39,7 @@ TERMS = record(
     top_speed="f8",  # on any leg
     resolution="f8",  # the most metres between two samples of the weather
     berth="f8",  # how far it likes to keep from land and no-go zones
+    offing="f8",  # how far a requirement keeps it from land
     issued="f8",  # the forecast is held beyond these times
     latest="f8",
     now="f8",
@@ -66,6 +67,7 @@ RULE = record(
 
 # The land, then each zone, then the edge of the data.
 LAYER = record(
+    identity="i8",  # shared only by layers to which every line has the same trace
     signal="i4",
     wall="?",  # it is given a berth
     solid="?",  # and cannot be entered
@@ -74,8 +76,8 @@ LAYER = record(
     sounding="f8",
 )
 
-# What `chart.trace` found for a line, which refinement asks about again and again.
-TRACED = record(start=PLACE, end=PLACE, layer="i8", nearest="f8", crowding="f8", known="?")
+# What `chart.trace` found for a line. Searches, refinements and other voyages ask about the same ones again.
+TRACED = record(start=PLACE, end=PLACE, layer="i8", nearest="f4", crowding="f4")
 
 CONTACT = record(place=PLACE, velocity=PLACE)
 
