@@ -21,8 +21,11 @@ _MOST_MEMBERS = 8
 # hour; the logarithm by which its core is thicker; and that by which all visibility is worse at no lead.
 _RADIUS, _RADIUS_AN_HOUR, _LIFE, _LIFE_AN_HOUR, _THICKER, _DOUBT = 2000.0, 600.0, 600.0, 120.0, 0.2, 0.02
 
-# A single run is weighed as it stands, and with so many units of margin. An ensemble's members get the last.
-_WEIGHTS, _MARGINS, _ENSEMBLE_MARGIN = (1.0, 0.02), (0.0, 2.0), 0.5
+# A single run is weighed as it stands, and lightly with so many units of margin.
+_WEIGHTS, _MARGINS = (1.0, 0.005), (0.0, 1.8)
+
+# An ensemble's members share this weight. Each has a little margin, since a few cannot fill the spread.
+_ENSEMBLE_WEIGHT, _ENSEMBLE_MARGIN = 0.2, 0.25
 
 # What a sensor reads is taken to say less and less about the next so many seconds.
 _MEMORY = 2 * _HOUR
@@ -64,14 +67,14 @@ def members_of(runs: Sequence[Weather], margin: float, now: float, passage_time:
     """The versions of the weather to weigh. With no margin, they are the runs as they stand."""
     runs = runs[:_MOST_MEMBERS]
     if len(runs) > 1:
-        weights, margins = [1 / len(runs)] * len(runs), [margin * _ENSEMBLE_MARGIN] * len(runs)
+        weights, margins = [_ENSEMBLE_WEIGHT / len(runs)] * len(runs), [margin * _ENSEMBLE_MARGIN] * len(runs)
     else:
         weights, margins = (_WEIGHTS, [margin * one for one in _MARGINS]) if margin else ([1.0], [0.0])
         runs = [runs[0]] * len(weights)
     members, skies = np.zeros(len(runs), MEMBER), np.zeros(len(runs), SKY)
     systems = np.zeros((len(runs), max(len(run.systems) for run in runs)), SYSTEM)
     for number, (run, weight, units) in enumerate(zip(runs, weights, margins, strict=True)):
-        members[number] = weight, units * _DOUBT, weight == weights[0]
+        members[number] = weight, units * _DOUBT
         opaque(skies)[number] = opaque(run.sky)[0]
         opaque(systems)[number, : len(run.systems)] = opaque(run.systems)
         if units:

@@ -15,11 +15,9 @@ from ...sim.records import toward
 from ...sim.sensors.readings import Readings
 from ...sim.weather.tables import SYSTEM, describe_systems
 from .chart import Chart
-import os
-T=lambda k,d: float(os.environ.get(k,d))
 
 # The systems tried: by bearing, radius of the core, and decay lengths from the ship to the core.
-_BEARINGS, _RADII, _GAPS = np.exp(2j * np.pi * np.arange(16) / 16), np.array([6000.0, T("SMALL",2200.0)]), [-0.4, 0, 0.25, 0.5, 0.8, 1.15, 1.6, 2.3]
+_BEARINGS, _RADII, _GAPS = np.exp(2j * np.pi * np.arange(16) / 16), np.array([6000.0, 2200.0]), [-0.4, 0, 0.25, 0.5, 0.8, 1.15, 1.6, 2.3]
 _DECAY = 0.6  # the decay length, in radii
 _RADIUS = np.tile(np.repeat(_RADII, len(_GAPS)), len(_BEARINGS))[:, None]
 _OFFSET = np.outer(_BEARINGS, np.outer(_RADII, 1 + _DECAY * np.array(_GAPS))).reshape(-1, 1)
@@ -30,13 +28,13 @@ _INFLOW = math.radians(20)
 
 # Seconds: a reading's weight falls by e in the first; readings and sightings are dropped after the second;
 # the background follows the readings over the third; and a system is taken to die out in the last.
-_FADING, _KEPT, _SETTLING, _LASTING = 900.0, 1800.0, 7200.0, T("LAST",6)*3600.0
+_FADING, _KEPT, _SETTLING, _LASTING = 900.0, 1800.0, 7200.0, 6*3600.0
 
 # Standard errors of the logarithm of visibility, of its background, and of the wind in m/s.
-_HAZE_ERROR, _BACKGROUND_ERROR, _WIND_ERROR = T("HE",0.1), T("BE",0.15), T("WE",3.0)
+_HAZE_ERROR, _BACKGROUND_ERROR, _WIND_ERROR = 0.1, 0.15, 3.0
 
 # A system must lower χ² by this much, and be felt: some reading must be under this share of the background.
-_EVIDENCE, _NOTICED = T("EV",3.0), T("NOT",0.8)
+_EVIDENCE, _NOTICED = 3.0, 0.8
 
 
 class Sighting(NamedTuple):

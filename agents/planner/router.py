@@ -13,10 +13,9 @@ from .kernels.tables import BLOCKED, SLOWED
 from .problem import Problem
 from .routes import divided, joined, new_route, rows_of
 from .scratch import scratch
-import os
-T=lambda k,d: float(os.environ.get(k,d))
 
-_MOST_NODES, _LEGS = 100, T("LEGS",10)
+# A route has at least so many legs. Those in trouble are cut to so many samples, while nodes are to spare.
+_LEGS, _TROUBLED_LEG, _MOST_NODES = 10, 8, 100
 
 # A current that varies, and reaches this share of the ship's speed, calls for a fine lattice and short legs.
 _STRONG_CURRENT = 0.2
@@ -79,7 +78,7 @@ class Router:
         troubled = route["leg_penalty"] > _NO_TROUBLE
         self._plain_sailing &= not troubled.any()
         if troubled.any() and len(route) < _MOST_NODES / 3:
-            shortest = max(T("SH",8) * problem.terms["resolution"], troubled.sum() * longest / (_MOST_NODES / 3))
+            shortest = max(_TROUBLED_LEG * problem.terms["resolution"], troubled.sum() * longest / (_MOST_NODES / 3))
             route = divided(route, np.where(troubled, shortest, np.inf))
         cost = refine(problem.passage, route, 12, tolerance)
         while strong and len(route) < _MOST_NODES and cost < BLOCKED and longest > problem.length / 50:

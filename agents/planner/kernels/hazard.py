@@ -56,9 +56,9 @@ def hazard(passage: Passage, speed: Lanes, span: Lanes, trying: bool) -> tuple[L
                 continue
             margin = _margin(passage, rule, span, number == 0 and not trying)
             cost += _discomfort(margin) * (rule.weight * (member.weight if rule.on_weather else 1.0))
-            if member.forecast:
+            if number == 0:
                 broken |= integer(margin < 0.0) << min(index, LAST_RULE_BIT)
                 if caution > 0.0 and rule.on_weather and not rule.on_speed:
                     remote = maximum(margin, 0.0) * (1 / _CAUTION_REACH)
-                    cost += caution * member.weight / (1.0 + remote * remote)
+                    cost += caution / (1.0 + remote * remote)
     return cost, broken

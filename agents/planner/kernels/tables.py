@@ -47,11 +47,10 @@ TERMS = record(
     spot_spread="f8",  # their reach grows at this speed
 )
 
-# One version of the weather.
+# One version of the weather. The first is the one that is expected.
 MEMBER = record(
     weight="f4",
     doubt="f4",  # the logarithm of a factor by which its weather is taken to be worse
-    forecast="?",  # or else it is only a margin of safety
 )
 
 # An `always`. Its comparisons give margins in tolerances: under 1 is uncomfortable, and under 0 is a breach.
