@@ -2,22 +2,25 @@
 
 import math
 import threading
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from inspect import signature
 from numbers import Real
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from ..sim.env.single import RouteEnv
 from ..sim.env.vector import RouteVectorEnv
-from ..sim.errors import InputError
+from ..sim.errors import InputError, suggest
 from ..sim.world import Setup, Worlds
 from .compiler import CompiledScenario
 from .opening import open_scenario
 from .registry import PluginSource
 from .suites import with_levels
+
+Made = TypeVar("Made")
 
 MAX_SCENARIOS = 1000
 
@@ -60,6 +63,8 @@ class Curriculum:
     plugins: tuple[PluginSource, ...]
 
     def changed(self, overrides: Mapping[str, Any] | None, scenario: Any) -> "Curriculum":
+        if not isinstance(overrides, Mapping | None):
+            raise InputError(f"overrides must be a mapping, as in {{'duration': '9 h'}}, not {overrides!r}.")
         kept = {key: value for key, value in self.overrides.items() if key not in (overrides or {})}
         entries = self.entries if scenario is None else read_entries(scenario)
         return Curriculum(entries, self.forecasters, kept | dict(overrides or {}), self.plugins)
@@ -102,13 +107,10 @@ def _levels(entry: Entry) -> list[Entry]:
 
 def _read_entry(item: Any) -> Entry:
     try:
-        entry = (
-            Entry(**item)
-            if isinstance(item, Mapping)
-            else Entry(*item)
-            if isinstance(item, list | tuple)
-            else Entry(item)
-        )
+        if isinstance(item, Mapping):
+            entry = Entry(**item)
+        else:
+            entry = Entry(*item) if isinstance(item, list | tuple) else Entry(item)
     except TypeError:
         entry = None
     if entry is None or not (isinstance(entry.scenario, str | Path) and isinstance(entry.overrides, Mapping)):
@@ -125,20 +127,28 @@ def _curriculum(
     forecaster: str | Sequence[str] | None = None,
     overrides: Mapping[str, Any] | None = None,
     plugins: Iterable[PluginSource] = (),
-    **options: Any,
-) -> tuple[Curriculum, dict[str, Any]]:
+) -> Curriculum:
     forecasters = [forecaster] if isinstance(forecaster, str) else forecaster
-    return Curriculum(read_entries(scenario), forecasters, dict(overrides or {}), tuple(plugins)), options
+    return Curriculum(read_entries(scenario), forecasters, {}, tuple(plugins)).changed(overrides, None)
+
+
+def _make(kind: Callable[..., Made], arguments: dict[str, Any]) -> Made:
+    of_curriculum, of_kind = list(signature(_curriculum).parameters), list(signature(kind).parameters)[1:]
+    for name in arguments:
+        if name not in (*of_curriculum, *of_kind):
+            raise InputError(
+                f"The environment has no option {name!r}. {suggest(name, [*of_curriculum, *of_kind])}"
+            )
+    curriculum = _curriculum(**{name: arguments[name] for name in of_curriculum if name in arguments})
+    return kind(curriculum, **{name: arguments[name] for name in of_kind if name in arguments})
 
 
 def make_env(**arguments: Any) -> RouteEnv:
-    curriculum, options = _curriculum(**arguments)
-    return RouteEnv(curriculum, **options)
+    return _make(RouteEnv, arguments)
 
 
 def make_vector_env(**arguments: Any) -> RouteVectorEnv:
-    curriculum, options = _curriculum(**arguments)
-    return RouteVectorEnv(curriculum, **options)
+    return _make(RouteVectorEnv, arguments)
 
 
 # Gymnasium reads the render modes from the entry point.

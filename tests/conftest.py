@@ -131,3 +131,18 @@ def netcdf(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture
+def make_env(scenario_file):
+    """The environment of `scenario_file`'s arguments, by default for a passage 20 km north at 5 m/s."""
+    import gymnasium
+
+    import offing  # noqa: F401 (it registers the environment)
+
+    def make(ship=None, weather=None, others=(), env=None, **keys):
+        passage = {"route": [(0, 0), (0, 20_000)], "speed": "5 m/s", "sensors": {"ideal": True}}
+        path = scenario_file(passage | (ship or {}), weather, others, **keys)
+        return gymnasium.make("offing/Route-v0", scenario=path, **(env or {}))
+
+    return make
