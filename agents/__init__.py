@@ -1,23 +1,32 @@
 """Agents: the interface, and the bundled ones."""
 
+from ..sim.brief import Brief
 from ..sim.env.policy import BatchPolicy, Policy, as_agent
-from ..sim.plugins import Agent, Duration, Length, Order, Speed, Unit, View
+from ..sim.plugins import Agent, Contact, Duration, Length, Order, Speed, Unit, View
 from .follow_route import FollowRoute
+from .planner import PlannedRoute, Planner, plan_route
 from .ppo import Ppo
+from .reactive import Reactive
 
-BUNDLED = (FollowRoute, Ppo)
+BUNDLED = (FollowRoute, Reactive, Planner, Ppo)
 
 __all__ = [
     "Agent",
     "BatchPolicy",
+    "Brief",
+    "Contact",
     "Duration",
     "FollowRoute",
     "Length",
     "Order",
+    "PlannedRoute",
+    "Planner",
     "Policy",
     "Ppo",
+    "Reactive",
     "Speed",
     "Unit",
     "View",
     "as_agent",
+    "plan_route",
 ]

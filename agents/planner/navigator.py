@@ -1,0 +1,139 @@
+"""One voyage under the planner: keep a plan up to date, and give the orders that follow it."""
+
+import cmath
+import math
+
+import numpy as np
+
+from ...sim.brief import Limit, Requirement
+from ...sim.earth import KNOT, NAUTICAL_MILE, to_normal
+from ...sim.forecasts.forecast import FieldForecast
+from ...sim.plugins import Order, View
+from ...sim.records import bearing_of, toward
+from .agent import Objective
+from .belief import members_of, plain_weather, spots_of
+from .kernels.conn import steer, take_up
+from .kernels.tables import BLOCKED, CONTACT, HELM, LAST_RULE_BIT, SWEPT
+from .lookout import Lookout
+from .problem import Problem
+from .router import Router
+from .rules import WEATHER_SIGNALS
+
+# It refines its plan, or searches again, when the cost has changed by these shares of the time that is left.
+_REFINE_AT, _SEARCH_AT = 0.003, 0.05
+
+# And in any case after so many seconds.
+_LONGEST_UNPLANNED = 3 * 3600.0
+
+# A system that it has only guessed at is near, so it gets this share of a forecast's margin.
+_GUESS_MARGIN = 0.5
+
+# A route that only grazes a current too strong for it has less penalty than this.
+_SWEPT_AWAY = 1e5
+
+# Very poor visibility and gale, for a master who is to be careful but has been given no limits.
+_DEFAULT_LIMITS = (
+    Requirement("its own limit on visibility", ((Limit("visibility", True, 1000.0),),)),
+    Requirement("its own limit on wind", ((Limit("wind", False, 34 * KNOT),),)),
+)
+
+
+class Navigator:
+    def __init__(self, view: View, objective: Objective, margin: float, careful: bool) -> None:
+        """A `careful` one keeps the default limits if its requirements set none on the weather."""
+        brief, self._margin = view.brief, margin
+        self._rules = [one for one in brief.requirements if one.within is None]
+        if careful and not any(one.signals & WEATHER_SIGNALS for one in self._rules):
+            self._rules += _DEFAULT_LIMITS
+        self._sea_room = min(3 * brief.hull.length + brief.hull.turning_radius, NAUTICAL_MILE)
+        keeps_clear = Requirement("sea room", ((Limit("traffic_distance", True, self._sea_room),),))
+        self._problem = Problem(brief, view.land, view.zones, [*self._rules, keeps_clear], objective)
+        self._router, self._lookout = Router(self._problem), Lookout(self._problem.chart)
+        self._helm, self._route = np.zeros(1, HELM), np.zeros(0)
+        self._place = self._drift = self._guessed_drift = complex(math.nan)
+        self._issued, self._planned_at, self._expected = math.nan, -math.inf, 0.0
+        self._in_traffic, self._warned_of = False, set[str]()
+
+    def act(self, view: View) -> Order:
+        self._take_bearings(view)
+        field = next((one for one in view.forecast.forecasts if isinstance(one, FieldForecast)), None)
+        issued, guessed = (self._take_forecast(view, field), False) if field else (False, self._guess(view))
+        # Only the oracle sees without end, and no reading can improve on it.
+        if not (field and field.horizon == math.inf and view.forecast.forecasts[0] is field):
+            self._problem.correct(spots_of(view.readings, view.forecast.forecasts))
+        self._keep_plan(view, issued, guessed)
+        speed, heading, course = steer(self._problem.passage, self._helm, self._route)
+        bearing, note = float(bearing_of(course or heading)), self._note()
+        return Order(speed, course=bearing, note=note) if course else Order(speed, heading=bearing, note=note)
+
+    def _take_bearings(self, view: View) -> None:
+        problem, helm = self._problem, self._helm[0]
+        heading, course = (cmath.exp(1j * math.radians(90 - one)) for one in (view.heading, view.course))
+        self._place = complex(problem.chart.place_of(to_normal(view.lat, view.lon)))
+        self._drift = helm["drift"] = view.ground_speed * course - view.speed * heading
+        helm["heading"], helm["speed"], helm["span"] = heading, view.speed, view.brief.tick
+        helm["ordered_speed"] = min(view.route_speed, view.brief.hull.top_speed)
+        if len(self._route) and view.brief.strict and view.waypoint > problem.waypoint:
+            gates = np.flatnonzero(self._route["leash"] < np.inf)
+            self._route = self._route[gates[view.waypoint - problem.waypoint - 1] :]
+        problem.advance(view.time, view.waypoint)
+        if view.traffic or self._in_traffic:
+            problem.update(contacts=self._contacts(view))
+            self._in_traffic = bool(view.traffic)
+
+    def _contacts(self, view: View) -> np.ndarray:
+        """Each moving ship has a twin on its starboard side, so that two planners both pass port to port."""
+        contacts, chart = np.zeros(len(view.traffic), CONTACT), self._problem.chart
+        lat, lon, course, speed, _ = np.reshape(view.traffic, (-1, 5)).T
+        contacts["place"] = chart.place_of(to_normal(lat, lon))
+        contacts["velocity"] = speed * chart.east_at(contacts["place"]) * toward(course)
+        twins = contacts[speed > 0]
+        twins["place"] -= 0.5j * self._sea_room * twins["velocity"] / abs(twins["velocity"])
+        return np.concatenate([contacts, twins], dtype=CONTACT)
+
+    def _take_forecast(self, view: View, field: FieldForecast) -> bool:
+        """Returns whether it is new."""
+        problem, is_new, self._issued = self._problem, field.issued != self._issued, field.issued
+        if is_new:
+            margin = self._margin if field.horizon < math.inf else 0.0
+            left = abs(problem.chart.waypoints[-1] - self._place) / problem.top_speed
+            problem.expect(members_of(field.members, margin, view.time, left), field.issued, field.horizon)
+        return is_new
+
+    def _guess(self, view: View) -> bool:
+        """Make up a forecast from the readings and the ship's set. Returns whether its systems have changed."""
+        changed = self._lookout.look(view.readings, self._place)
+        if changed or not abs(self._drift - self._guessed_drift) < 0.005 * self._problem.top_speed:
+            guess, self._guessed_drift = plain_weather(self._drift, self._lookout.systems(), view.time), self._drift
+            margin = _GUESS_MARGIN * self._margin if len(guess.systems) else 0.0
+            self._problem.expect(members_of([guess], margin, view.time, 0.0), view.time, math.inf)
+        return changed
+
+    def _keep_plan(self, view: View, new_forecast: bool, new_guess: bool) -> None:
+        problem, route, surprise = self._problem, self._route, math.inf
+        if len(route):
+            self._expected -= np.interp(view.time, route["time"], route["cost"])
+            first, cost = take_up(problem.passage, route, self._place, view.fuel)
+            route = route[first:]
+            surprise = abs(cost - self._expected) / (route["time"][-1] - view.time + 10 * view.brief.tick)
+        else:
+            route = problem.start(self._place, view.fuel)
+        if new_forecast or surprise > _SEARCH_AT or view.time > self._planned_at + _LONGEST_UNPLANNED:
+            (route, self._expected), self._planned_at = self._router.plan(route), view.time
+        elif new_guess or surprise > _REFINE_AT:
+            route, self._expected = self._router.improve(route)
+        self._route = route
+
+    def _note(self) -> str | None:
+        """Say when the plan first breaks each thing, and when it breaks nothing any more."""
+        end = self._route[-1]
+        broken, late = int(end["broken"]), end["time"] > self._problem.brief.deadline
+        if not (broken or late or self._warned_of or end["cost"] >= BLOCKED):
+            return None
+        troubles = [f"breaks {rule.name}" for n, rule in enumerate(self._rules) if broken >> min(n, LAST_RULE_BIT) & 1]
+        troubles += ["meets a current that it cannot stem"] * bool(broken & SWEPT and end["penalty"] > _SWEPT_AWAY)
+        troubles += ["arrives too late"] * bool(late) + ["finds no way by water"] * bool(end["cost"] >= BLOCKED)
+        if self._warned_of.issuperset(troubles) and (troubles or not self._warned_of):
+            return None
+        self._warned_of = self._warned_of.union(troubles) if troubles else set()
+        return f"No safe route. The least bad {' and '.join(troubles)}." if troubles else "The route is safe again."

@@ -1,0 +1,179 @@
+"""Planning one passage: search for routes, refine them, and keep the best."""
+
+import math
+import threading
+from typing import NamedTuple
+
+import numpy as np
+
+from ...sim.records import fill, opaque
+from .fairways import Fairways
+from .kernels.refine import refine
+from .kernels.search import EXHAUSTED, QUEUED, SEARCH, SLOT, find
+from .kernels.tables import BLOCKED, NODE, SLOWED
+from .problem import Problem
+from .routes import divided, joined, new_route, rows_of
+import os
+T=lambda k,d: float(os.environ.get(k,d))
+
+_MOST_LABELS, _MOST_NODES, _LEGS = 1 << 16, 100, T("LEGS",10)
+
+# A current that varies, and reaches this share of the ship's speed, calls for a fine lattice and short legs.
+_STRONG_CURRENT = 0.2
+
+# A new route must cost less than this share of the last, or the ship would dither between the two.
+_WORTH_CHANGING = 0.998
+
+# Seconds of penalty that are no trouble.
+_NO_TROUBLE = 1.0
+
+
+class Lattice(NamedTuple):
+    cells: int  # along the way
+    stride: float  # in cells
+    fan: float  # in turns
+    timed: bool
+    slack: float  # a route is worth refining if it costs less than so many times the best so far
+
+
+_COARSE, _TIMED = Lattice(36, 3, 0.6, False, _WORTH_CHANGING), Lattice(24, 2.3, 1, True, _WORTH_CHANGING)
+_FINE = Lattice(56, 4.5, 0.5, False, 1.05)
+
+
+class Plan(NamedTuple):
+    route: np.ndarray
+    cost: float
+
+
+class _Scratch(threading.local):
+    """Room for a search, which all voyages share."""
+
+    def __init__(self) -> None:
+        self.labels, self.queue = np.zeros(_MOST_LABELS, NODE), np.zeros(_MOST_LABELS, QUEUED)
+        self.slots = np.zeros(2 * _MOST_LABELS, SLOT)
+
+
+_scratch = _Scratch()
+
+
+class Router:
+    def __init__(self, problem: Problem) -> None:
+        self.problem, self._fairways = problem, Fairways(problem)
+        self._plain_sailing = False  # no weather has had a say in the last plan
+
+    def plan(self, route: np.ndarray) -> Plan:
+        """The best way from a route's first node. The rest, if any, is the plan to beat."""
+        start, afresh = route[:1], len(route) == 1
+        best = self.improve(self._direct(start) if afresh else route)
+        if best.cost >= BLOCKED and not afresh:
+            best, afresh = self.improve(self._direct(start)), True
+        self._plain_sailing = (afresh or self._plain_sailing) and self._is_plain(route if len(route) > 1 else self._traced(self._direct(start)))
+        if self._plain_sailing and not afresh:
+            return best
+        search = np.zeros(1, SEARCH)
+        for lattice in (_FINE if afresh and self._in_strong_current() else _COARSE, _TIMED):
+            found = self._search(start, lattice, best.cost * lattice.slack, search)
+            rival = best if found is None else self.improve(found)
+            if rival.cost < best.cost * (1.0 if afresh else _WORTH_CHANGING):
+                best = rival
+            # To be somewhere later can pay only if something is in the way, or if fuel counts.
+            hindered = search["hindered"][0] or best.route["penalty"][-1] > _NO_TROUBLE
+            if self._plain_sailing or not (hindered or self.problem.terms["fuel_cost"]):
+                break
+        return best
+
+    def improve(self, route: np.ndarray) -> Plan:
+        """A refined copy, with shorter legs where it meets trouble or must follow a current."""
+        problem, strong = self.problem, self._in_strong_current()
+        tolerance, longest = 4e-5 if strong else 5e-4, problem.length / _LEGS
+        route = self._traced(divided(route, longest))
+        troubled = route["leg_penalty"] > _NO_TROUBLE
+        self._plain_sailing &= not troubled.any()
+        if troubled.any() and len(route) < _MOST_NODES / 3:
+            shortest = max(T("SH",8) * problem.terms["resolution"], troubled.sum() * longest / (_MOST_NODES / 3))
+            route = divided(route, np.where(troubled, shortest, np.inf))
+        cost = refine(problem.passage, route, 12, tolerance)
+        while strong and len(route) < _MOST_NODES and cost < BLOCKED and longest > problem.length / 50:
+            longest, count, before = longest / 2, len(route), cost
+            route = divided(route, longest)
+            cost = refine(problem.passage, route, 6, tolerance) if len(route) > count else cost
+            if len(route) > 1.5 * count and before - cost < 10 * tolerance * cost:
+                break
+        return Plan(route, cost)
+
+    def _traced(self, route: np.ndarray) -> np.ndarray:
+        refine(self.problem.passage, route, 0, 0.0)
+        return route
+
+    def _in_strong_current(self) -> bool:
+        problem = self.problem
+        return problem.current_varies and problem.strongest_current > _STRONG_CURRENT * problem.top_speed
+
+    def _is_plain(self, route: np.ndarray) -> bool:
+        """Whether nothing but distance counts on a route, so that neither time nor a detour could help."""
+        end = route[-1]
+        return not (self.problem.current_varies or end["penalty"] > _NO_TROUBLE or end["broken"] & SLOWED)
+
+    def _tied(self, nodes: np.ndarray, waypoint: int) -> np.ndarray:
+        nodes["leash"] = np.inf
+        fill(nodes[-1:], anchor=self.problem.chart.waypoints[waypoint], leash=self.problem.leash(waypoint))
+        return nodes
+
+    def _direct(self, start: np.ndarray) -> np.ndarray:
+        """The shortest way by water, whatever the weather."""
+        parts = [start]
+        for waypoint in self.problem.gates:
+            corners = self._fairways.corners(complex(parts[-1]["place"][-1]), waypoint)
+            parts.append(self._tied(new_route(corners), waypoint))
+        return joined(parts)
+
+    def _search(self, start: np.ndarray, lattice: Lattice, bound: float, search: np.ndarray) -> np.ndarray | None:
+        """A route for less than a cost, from each waypoint that it must reach to the next; or None."""
+        problem, parts = self.problem, [start]
+        terms, radius = problem.terms, problem.brief.arrival_radius
+        places = np.append(start["place"], problem.chart.waypoints[problem.gates.start :])
+        legs = np.maximum(abs(places[1:] - places[:-1]) - 2 * radius, 0)
+        speed = self._cruising_speed(legs.sum() + radius)
+        pace = 1 / (speed + problem.strongest_current)
+        cost = pace * (terms["time_cost"] + terms["fuel_cost"] * problem.burn(speed))
+        fill(search, speed=speed, least_pace=pace, least_cost=cost, fan=lattice.fan)
+        for waypoint, beyond in zip(problem.gates, legs.sum() - legs.cumsum(), strict=True):
+            fill(search, beyond=beyond * pace, bound=bound - beyond * cost)
+            if not len(nodes := self._search_stage(parts[-1][-1:], waypoint, lattice, search)):
+                return None
+            parts.append(self._tied(nodes, waypoint))
+        route = joined(parts)
+        if speed < problem.top_speed:
+            route["least"] = route["took"]
+        return route
+
+    def _search_stage(self, start: np.ndarray, waypoint: int, lattice: Lattice, search: np.ndarray) -> np.ndarray:
+        problem, labels, place = self.problem, _scratch.labels, complex(start["place"][0])
+        goal, (cells, leaf) = problem.chart.waypoints[waypoint], self._fairways.near(place, waypoint)
+        way = cells["to_go"][leaf] if leaf >= 0 else abs(goal - place)
+        spacing = max(way, 0.3 * problem.length / len(problem.gates)) / lattice.cells
+        stride = lattice.stride * spacing
+        fill(search, goal=goal, radius=problem.leash(waypoint), spacing=spacing, stride=stride)
+        fill(search, resolution=max(1.5 * problem.terms["resolution"], stride / 6))
+        last = EXHAUSTED
+        # Where too many routes are as good as one another, it tells fewer times apart.
+        for moves in (1, 6, 36) if lattice.timed else (math.inf,):
+            if last == EXHAUSTED:
+                search["period"], opaque(labels)[0] = moves * stride / search["speed"], opaque(start)[0]
+                _scratch.slots.view(np.uint8)[:] = 0
+                last = find(problem.passage, search, cells, (labels, _scratch.queue, _scratch.slots))
+        chain, parents = [], labels["parent"]
+        while last > 0:
+            chain.append(last)
+            last = parents[last]
+        return rows_of(labels, chain[::-1])
+
+    def _cruising_speed(self, way: float) -> float:
+        """The speed to search at: the cheapest in calm water, or as much more as the deadline needs."""
+        problem, terms = self.problem, self.problem.terms
+        if not terms["fuel_cost"]:
+            return problem.top_speed
+        speeds = np.linspace(0.05, 1, 40) * problem.top_speed
+        cheapest = speeds[np.argmin((terms["time_cost"] + terms["fuel_cost"] * problem.burn(speeds)) / speeds)]
+        needed = 1.15 * way / max(terms["deadline"] - terms["now"], 1.0) + 0.5 * problem.strongest_current
+        return min(max(cheapest, needed), problem.top_speed)
