@@ -10,8 +10,8 @@ from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.vec_env import VecEnv, VecMonitor
 
 from ..sim.env import policy
-from ..sim.env.actions import ACTION_FORMS, action_space
-from ..sim.env.layout import FORMS, LAYOUT_ID, observation_space
+from ..sim.env.actions import ACTION_FORMS, ActionForm, action_space
+from ..sim.env.layout import FORMS, LAYOUT_ID, Form, observation_space
 from ..sim.errors import InputError
 
 _AT_THE_END = ("outcome", "is_success", "passed")
@@ -25,8 +25,12 @@ def make_vec_env(num_envs: int = 64, **arguments: Any) -> VecEnv:
 
 def as_agent(model: BaseAlgorithm, name: str = "sb3") -> type[policy.Policy]:
     """An agent that takes a model's likeliest action. If it trained under VecNormalize, that applies too."""
-    observation = next((form for form in FORMS if observation_space(form) == model.observation_space), None)
-    action = next((form for form in ACTION_FORMS if action_space(form) == model.action_space), None)
+    observation: Form | None = next(
+        (form for form in FORMS if observation_space(form) == model.observation_space), None
+    )
+    action: ActionForm | None = next(
+        (form for form in ACTION_FORMS if action_space(form) == model.action_space), None
+    )
     if observation is None or action is None:
         its, what = (
             (model.action_space, "action") if observation else (model.observation_space, "observation layout")

@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from offing.agents import as_agent
-from offing.sim.env.layout import NAMES, PROBES
+from offing.agents import OBSERVATION_NAMES, PROBES, as_agent
 
 FAN = [number for number, (runs, _) in enumerate(PROBES) if runs == 5]
-HAZE = [NAMES.index(f"forecast_haze.{number}") for number in FAN]
+HAZE = [OBSERVATION_NAMES.index(f"forecast_haze.{number}") for number in FAN]
 COURSES = np.array([PROBES[number][1] for number in FAN]) / 180
 
 

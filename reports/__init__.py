@@ -18,8 +18,8 @@ def write_report(result: RunResult, folder: str | Path) -> Path:
     return write_page(result, Path(folder))
 
 
-def write_training_report(training: Training) -> Path:
+def write_training_report(trained: Training) -> Path:
     """The same for a training run, with its learning curve, in its folder."""
     from .training import write_training_page
 
-    return write_training_page(training)
+    return write_training_page(trained)

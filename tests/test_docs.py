@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from offing.agents import OBSERVATION_NAMES
 from offing.scenarios import run
 
 ROOT = Path(__file__).parents[1]
@@ -31,7 +32,7 @@ def test_links_lead_to_files_and_headings(page):
 
 
 def test_the_manual_shows_the_examples_as_they_are():
-    shown = blocks("docs/plugins.md", "python") + blocks("docs/python.md", "python")
+    shown = [block for page in PAGES for block in blocks(page, "python")]
     assert all(example.read_text("utf-8") in shown for example in (ROOT / "examples").glob("*.py"))
 
 
@@ -40,6 +41,20 @@ def test_the_python_page_runs(tmp_path, monkeypatch, capsys):
     for block in blocks("docs/python.md", "python"):
         exec(block, {})
     assert list(tmp_path.glob("runs/*/report.html")) and "drone_lost" in capsys.readouterr().out
+
+
+def test_the_environments_page_runs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    for block in blocks("docs/environment.md", "python"):
+        exec(block, names)
+    assert names["info"]["outcome"] == "arrived" and list(tmp_path.glob("videos/*.mp4"))
+
+
+def test_the_environments_page_names_every_part_of_the_observation():
+    page = (ROOT / "docs/environment.md").read_text("utf-8")
+    words = {word for name in OBSERVATION_NAMES for word in name.split(".") if not word.isdigit()}
+    assert words <= set(re.findall(r"\w+", page))
 
 
 def test_the_readmes_scenario_runs(tmp_path):

@@ -5,14 +5,15 @@ from typing import Any
 import keras
 import numpy as np
 import tensorflow as tf
-from keras import ops
 
 from .agent import Layer
 from .settings import Settings
 
+ops: Any = keras.ops
+
 # An untrained actor sails straight on at full speed. Its outputs are in these units of the action, as is
 # its first exploration: 18° of course and a fifth of the speed.
-_STRAIGHT_ON, _ACTION_UNIT = np.float32([0, 1]), np.float32([0.1, 0.4])
+_STRAIGHT_ON, _ACTION_UNIT = np.array([[0, 1], [0.1, 0.4]], np.float32)
 
 _LEAST_SPREAD = 0.1  # so that an input which hardly varies is not magnified without limit
 _VALUE_UNIT = 5.0
@@ -38,7 +39,7 @@ class Learner:
             keras.Variable(np.zeros(inputs, np.float32), trainable=False) for _ in "cg"
         )
         self._trained = [*self._actor.weights, self._log_spread, *self._critic.weights]
-        self._optimizer = keras.optimizers.Adam(
+        self._optimizer: Any = keras.optimizers.Adam(
             settings.learning_rate, epsilon=1e-5, clipnorm=_LARGEST_GRADIENT
         )
         self._optimizer.build(self._trained)
@@ -93,7 +94,7 @@ class Learner:
 
     def policy_layers(self) -> list[Layer]:
         """The actor from observation to mean action, with the scalings at both ends folded in."""
-        first, middle, last = ([np.float64(w) for w in layer.get_weights()] for layer in self._actor.layers)
+        first, middle, last = ([w.astype(float) for w in layer.get_weights()] for layer in self._actor.layers)
         kernel = first[0] * self._gain.numpy()[:, None]
         return [
             (kernel, first[1] - self._centre.numpy() @ kernel),

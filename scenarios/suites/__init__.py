@@ -65,7 +65,7 @@ def with_levels(sources: Iterable[str | Path]) -> list[str | Path]:
         level
         for source in sources
         for level in (
-            [f"{source}/{name}" for name in SUITES[source].levels] if _is_suite(source) else [source]
+            [f"{source}/{name}" for name in SUITES[str(source)].levels] if _is_suite(source) else [source]
         )
     ]
 

@@ -74,9 +74,9 @@ def _open_water(
     up, across, bearing = np.transpose(list(product(shares, shares, (45, 135, 90, 0))))
     order = np.argsort(np.hypot(up - 0.5, across - 0.5).round(9), kind="stable")
     middles = west + across * (east - west), south + up * (north - south), bearing
-    lon, lat, _ = wgs84().fwd(
-        *np.broadcast_arrays(*(m[order, None] for m in middles), np.linspace(-0.5, 0.5, 51) * length)
-    )
+    along = np.linspace(-0.5, 0.5, 51) * length
+    lon, lat, bearing, along = np.broadcast_arrays(*(values[order, None] for values in middles), along)
+    lon, lat, _ = wgs84().fwd(lon, lat, bearing, along)
     place = np.array([(lat - south) / (north - south), (lon - west) % 360 / (east - west)])
     for row in np.flatnonzero((np.abs(place - 0.5) <= 0.5 - _EDGE).all(axis=(0, 2))):
         # Each point has room for the stretch on either side of it, twice over.

@@ -8,15 +8,13 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 
 from ..errors import InputError
+from .actions import ActionForm
 from .episodes import Episodes
-from .layout import NAMES
-from .reward import REPORT
+from .layout import NAMES, Form
 from .seeds import FIRST_TRAINING_SEED
 from .supply import Source
 
 METADATA = {"render_modes": ["rgb_array"], "render_fps": 12}
-
-INFO_KEYS = (REPORT.names or ())[: (REPORT.names or ()).index("reward")]
 
 
 class Curriculum(Protocol):
@@ -29,12 +27,19 @@ class Routing:
     observation_names = NAMES
 
     def __init__(
-        self, curriculum: Curriculum, sizes: Sequence[int], form: Any, render_mode: str | None
+        self,
+        curriculum: Curriculum,
+        sizes: Sequence[int],
+        form: Form,
+        action: ActionForm,
+        render_mode: str | None,
     ) -> None:
         if render_mode not in (None, *METADATA["render_modes"]):
             raise InputError(f"Unknown render_mode {render_mode!r}. Use 'rgb_array'.")
         sources = curriculum.sources()
-        self.render_mode, self._curriculum, self._form = render_mode, curriculum, form
+        self.render_mode, self._curriculum = render_mode, curriculum
+        self._form: Form = form
+        self._action: ActionForm = action
         self._shards = [Episodes(sources, size, form) for size in sizes]
         self._cameras: dict[tuple[int, int], Any] = {}
 

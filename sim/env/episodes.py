@@ -18,7 +18,8 @@ class Episodes:
     """`reports` has each slot's latest step."""
 
     def __init__(self, sources: Sequence[Source], size: int, form: Form) -> None:
-        self.size, self._form = size, form
+        self.size = size
+        self._form: Form = form
         self.reports = np.zeros(size, REPORT)
         self.fleets: list[Fleet] = []  # those with episodes under way
         self._supply = Supply(sources, np.zeros(size, np.int64))

@@ -20,7 +20,8 @@ class Fleet:
     def __init__(self, setup: Setup, example: Worlds, size: int, form: Form, scenario: int) -> None:
         worlds = example.take(np.zeros(size, np.intp))
         worlds.clocks["over"] = True
-        self.engine, self.scenario, self._form = Engine(setup, worlds), scenario, form
+        self.engine, self.scenario = Engine(setup, worlds), scenario
+        self._form: Form = form
         self.rows = np.zeros(0, np.intp)  # of the slots that it serves
         self._serves, self._tallies = np.zeros(size, bool), np.zeros(size, TALLY)
         self._bind()

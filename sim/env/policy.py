@@ -33,4 +33,5 @@ def as_agent(
     """An agent of this name that calls a function from observation to action."""
     members = {"name": name, "observation": observation, "action": action, "decide": staticmethod(function)}
     about = {"__doc__": getattr(function, "__doc__", None)}
-    return type(name, (BatchPolicy if batched else Policy,), members | about)
+    made: Any = type(name, (BatchPolicy if batched else Policy,), members | about)
+    return made

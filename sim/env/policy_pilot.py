@@ -32,7 +32,7 @@ class PolicyPilot(Pilot):
         steer = bind(take_actions, *ships, later=(np.zeros(0, np.intp), actions))
 
         def answer(policy: Any, canvas: Canvas, rows: Any) -> np.ndarray:
-            first = np.ravel(rows)[0]
+            first = int(np.ravel(rows)[0])
             with choice.blamed(seeds[first], now[first]):
                 given = policy.decide(canvas.shown(policy.observation, rows))
                 try:

@@ -15,6 +15,7 @@ from ..weather.model import Weather
 
 SIZE = 512  # pixels; a multiple of 16, as video encoders want
 _FINER, _CELLS, _BANNER = 2, 128, 26  # lines are drawn larger and then reduced, to smooth them
+_DRAWN = SIZE * _FINER, SIZE * _FINER
 
 _VISIBILITIES = np.log([200, 1000, 2 * NAUTICAL_MILE, 5 * NAUTICAL_MILE, 10 * NAUTICAL_MILE])
 _SHADES = np.array([(55, 48, 95), (90, 85, 144), (140, 148, 192), (197, 209, 230), (240, 247, 252)])
@@ -57,7 +58,7 @@ class _Chart:
         middle, margin = lon[_CELLS // 2, _CELLS // 2], np.degrees(self.half) / 16
         lon = (lon - middle + 180) % 360 - 180 + middle
         box = lat.min() - margin, lat.max() + margin, lon.min() - 4 * margin, lon.max() + 4 * margin
-        pen = ImageDraw.Draw(mask := Image.new("L", (SIZE * _FINER,) * 2))
+        pen = ImageDraw.Draw(mask := Image.new("L", _DRAWN))
         for polygon in area.polygons(*box, np.degrees(self.half) / SIZE):
             for number, ring in enumerate((polygon.exterior, *polygon.interiors)):
                 lon, lat = np.transpose(ring.segmentize(margin).coords)
@@ -68,7 +69,7 @@ class _Chart:
 @lru_cache(maxsize=8)
 def _chart_of(route: bytes, land: Area, zones: tuple[Area, ...]) -> tuple[_Chart, Image.Image]:
     """The chart, and its land and zones as a layer."""
-    chart, layer = _Chart(np.frombuffer(route).reshape(-1, 3)), Image.new("RGBA", (SIZE * _FINER,) * 2)
+    chart, layer = _Chart(np.frombuffer(route).reshape(-1, 3)), Image.new("RGBA", _DRAWN)
     for zone in zones:
         layer.paste(f"{_ZONE}50", mask=chart.mask(zone))
     layer.paste(_LAND, mask=chart.mask(land))
@@ -116,13 +117,13 @@ class Camera:
 
 def _weather_image(values: dict[str, np.ndarray]) -> Image.Image:
     visibility, wind = (
-        np.asarray(Image.fromarray(field).resize((SIZE // 2,) * 2, Image.Resampling.BILINEAR))
+        np.asarray(Image.fromarray(field).resize((SIZE // 2, SIZE // 2), Image.Resampling.BILINEAR))
         for field in (np.log(values["visibility"]), values["wind_speed"])
     )
     colours = np.stack([np.interp(visibility, _VISIBILITIES, shades) for shades in _SHADES.T], axis=-1)
     colours += (_GALE_TINT - colours) * (0.45 * np.clip(2 * (wind - _GALE) + 0.5, 0, 1))[..., None]
     colours[np.isnan(visibility + wind)] = _NO_DATA
-    return Image.fromarray(colours.astype(np.uint8)).resize((SIZE * _FINER,) * 2, Image.Resampling.BILINEAR)
+    return Image.fromarray(colours.astype(np.uint8)).resize(_DRAWN, Image.Resampling.BILINEAR)
 
 
 def _circle(pen: Any, centre: np.ndarray, radius: float, **style: Any) -> None:

@@ -17,14 +17,10 @@ from .outset import route_left
 PARTS = ("progress", "time", "fuel", "violation", "outcome")
 _PROGRESS, _TIME, _FUEL, _VIOLATION, _OUTCOME = range(len(PARTS))
 
-# What a step tells the learner.
+# What a step tells the learner: the keys that `info` always has, and then the rest.
+INFO_KEYS = (*(f"reward_{part}" for part in PARTS), "cost", "seed", "scenario", "lat", "lon")
 REPORT = record(
-    **{f"reward_{part}": "f8" for part in PARTS},
-    cost="f8",
-    seed="i8",
-    scenario="i8",
-    lat="f8",
-    lon="f8",
+    **dict.fromkeys(INFO_KEYS, "f8") | {"seed": "i8", "scenario": "i8"},
     reward="f8",
     terminated="?",
     truncated="?",

@@ -8,9 +8,10 @@ from gymnasium.error import ResetNeeded
 
 from ..vessels.tables import ARRIVED, OUTCOMES
 from .actions import ActionForm, action_space, read_actions
-from .common import INFO_KEYS, METADATA, Curriculum, Routing, checked_seed, random_seed
+from .common import METADATA, Curriculum, Routing, checked_seed, random_seed
 from .layout import Form, observation_space
 from .observer import Canvas
+from .reward import INFO_KEYS
 
 _SLOT = np.zeros(1, np.intp)
 
@@ -28,8 +29,8 @@ class RouteEnv(Routing, gymnasium.Env):
         render_mode: str | None = None,
     ) -> None:
         self.observation_space, self.action_space = observation_space(observation), action_space(action)
-        super().__init__(curriculum, [1], observation, render_mode)
-        self._episodes, self._action, self._seeded = self._shards[0], action, False
+        super().__init__(curriculum, [1], observation, action, render_mode)
+        self._episodes, self._seeded = self._shards[0], False
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict]:
         seed = None if seed is None else checked_seed(seed)
@@ -45,7 +46,7 @@ class RouteEnv(Routing, gymnasium.Env):
         return self._observe(), dict(zip(INFO_KEYS, self._episodes.reports.item(), strict=False))
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        episodes, actions = self._episodes, read_actions(action, self._action, ())  # type: ignore[arg-type]
+        episodes, actions = self._episodes, read_actions(action, self._action, ())
         if not episodes.fleets:
             raise ResetNeeded("Call reset before step.")
         try:

@@ -15,12 +15,12 @@ from ..errors import InputError
 from ..records import opaque
 from ..vessels.tables import ARRIVED, OUTCOMES
 from .actions import ActionForm, action_space, read_actions
-from .common import INFO_KEYS, METADATA, Curriculum, Routing, checked_seed, random_seed
+from .common import METADATA, Curriculum, Routing, checked_seed, random_seed
 from .crew import Crew, usable_cores
 from .episodes import Episodes
 from .layout import Form, observation_space
 from .observer import Canvas
-from .reward import REPORT
+from .reward import INFO_KEYS, REPORT
 
 MAX_ENVS = 1 << 18
 
@@ -46,7 +46,7 @@ class RouteVectorEnv(Routing, VectorEnv):
         for name, value in (("num_envs", num_envs), ("threads", 1 if threads is None else threads)):
             if not (isinstance(value, Integral) and 1 <= value <= MAX_ENVS):
                 raise InputError(f"{name} must be a whole number from 1 to {MAX_ENVS:,}, not {value!r}.")
-        self.num_envs, self._action, self._mode = int(num_envs), action, _read_mode(autoreset_mode)
+        self.num_envs, self._mode = int(num_envs), _read_mode(autoreset_mode)
         self.metadata = METADATA | {"autoreset_mode": self._mode}
         self.single_observation_space = observation_space(observation)
         self.single_action_space = action_space(action)
@@ -56,7 +56,7 @@ class RouteVectorEnv(Routing, VectorEnv):
         threads = min(threads or min(usable_cores(), num_envs // _LEAST_PER_THREAD) or 1, num_envs)
         edges = [num_envs * number // threads for number in range(threads + 1)]
         self._parts, self._crew = [slice(*pair) for pair in pairwise(edges)], Crew()
-        super().__init__(curriculum, np.diff(edges).tolist(), observation, render_mode)
+        super().__init__(curriculum, np.diff(edges).tolist(), observation, action, render_mode)
         self._seeded = np.zeros(num_envs, bool)
 
     def reset(
@@ -83,7 +83,7 @@ class RouteVectorEnv(Routing, VectorEnv):
         return canvas.shown(self._form, slice(None)), _info(self._reports(), chosen)
 
     def step(self, actions: Any) -> tuple[Any, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]:
-        actions = read_actions(actions, self._action, (self.num_envs,))  # type: ignore[arg-type]
+        actions = read_actions(actions, self._action, (self.num_envs,))
         if not self._shards[0].fleets:
             raise ResetNeeded("Call reset before step.")
         canvas, stepped = Canvas.blank(self.num_envs, self._form), np.empty(self.num_envs, REPORT)
@@ -106,8 +106,8 @@ class RouteVectorEnv(Routing, VectorEnv):
             final_info = _info(stepped, ended) | _endings(stepped, ended)
             info = _info(self._reports(), everyone)
             info |= {"final_obs": finals, "_final_obs": ended, "final_info": final_info, "_final_info": ended}
-        verdict = (stepped[name].copy() for name in ("reward", "terminated", "truncated"))
-        return canvas.shown(self._form, slice(None)), *verdict, info  # type: ignore[return-value]
+        reward, terminated, truncated = (stepped[key].copy() for key in ("reward", "terminated", "truncated"))
+        return canvas.shown(self._form, slice(None)), reward, terminated, truncated, info
 
     def render(self) -> Any:
         return tuple(self._frames()) if self.render_mode else None

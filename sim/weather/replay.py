@@ -85,7 +85,8 @@ def _along_row(values: Table, index: Lanes, right: Lanes, is_vector: bool) -> Ve
     if is_vector:
         east, north, next_east, next_north = gather_runs(values, index * 2, 4)
         return _blend(east, next_east, right), _blend(north, next_north, right)
-    value = _blend(*gather_runs(values, index, 2), right)
+    first, second = gather_runs(values, index, 2)
+    value = _blend(first, second, right)
     return value, value
 
 
