@@ -40,7 +40,7 @@ class _Alarm(simpy.Event):
 
     def __init__(self, env: simpy.Environment, time: float) -> None:
         super().__init__(env)
-        self._ok, self._value = True, None
+        self._ok, self._value, self.time = True, None, time
         env.schedule(self, URGENT, time - env.now)
 
 
@@ -142,7 +142,7 @@ class Engine:
 
     def _wire(self, now: float) -> None:
         self._phases = self._bind_phases()
-        self.env = simpy.Environment(now)
+        self.env, self._alarm = simpy.Environment(now), None
         for phase in range(len(self._phases)):
             if self._phases[phase] or phase == len(self._phases) - 1:
                 self.env.process(self._process(phase))
@@ -152,7 +152,10 @@ class Engine:
         env, tick, ticks, phases = self.env, self._tick, self._ticks_done(), self._phases
         while not self.retired:
             ticks += 1
-            yield _Alarm(env, ticks * tick)
+            # The phases share one alarm, which wakes them in the order in which they began to wait.
+            if self._alarm is None or self._alarm.time != ticks * tick:
+                self._alarm = _Alarm(env, ticks * tick)
+            yield self._alarm
             for call in phases[phase]:
                 call()
 
@@ -184,7 +187,7 @@ class Engine:
         ]
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "env": self.env.now, "_phases": None, "_sail_again": None}
+        return vars(self) | {"env": self.env.now} | dict.fromkeys(("_phases", "_sail_again", "_alarm"))
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)

@@ -5,25 +5,27 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
+Job = Callable[[], None]
+
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class Crew:
-    def __init__(self) -> None:
+    def __init__(self, size: int) -> None:
+        self._size = size
         self._pool: ThreadPoolExecutor | None = None
 
-    def run(self, jobs: Sequence[Callable[[], None]], in_turn: bool) -> None:
+    def run(self, jobs: Sequence[Job], in_turn: bool) -> None:
         """Returns, or raises, only once no job is running."""
-        if in_turn or len(jobs) == 1:
-            for job in jobs:
-                job()
+        if in_turn or self._size == 1:
+            _do(jobs)
             return
-        self._pool = self._pool or ThreadPoolExecutor(len(jobs) - 1, "offing")
-        others = [self._pool.submit(job) for job in jobs[1:]]
+        self._pool = self._pool or ThreadPoolExecutor(self._size - 1, "offing")
+        others = [self._pool.submit(_do, jobs[first :: self._size]) for first in range(1, self._size)]
         try:
-            jobs[0]()
+            _do(jobs[:: self._size])
         finally:
             errors = [other.exception() for other in others]
         for error in filter(None, errors):
@@ -35,4 +37,9 @@ class Crew:
         self._pool = None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Crew, ()
+        return Crew, (self._size,)
+
+
+def _do(jobs: Sequence[Job]) -> None:
+    for job in jobs:
+        job()

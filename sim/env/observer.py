@@ -28,9 +28,9 @@ class Canvas(NamedTuple):
     cells: np.ndarray
 
     @classmethod
-    def blank(cls, size: int, form: Form) -> "Canvas":
+    def blank(cls, size: int, form: Form, make: Callable[..., np.ndarray] = np.zeros) -> "Canvas":
         cells = len(FORECAST_VARIABLES) + math.prod(_RASTER_SHAPE) if form == "raster" else 0
-        return cls(np.zeros((size, len(NAMES)), np.float32), np.zeros((size, cells), np.float32))
+        return cls(make((size, len(NAMES)), np.float32), make((size, cells), np.float32))
 
     def part(self, rows: slice) -> "Canvas":
         return Canvas(self.flat[rows], self.cells[rows])

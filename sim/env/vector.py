@@ -1,5 +1,6 @@
 """`offing/Route-v0` for many worlds in one process."""
 
+import math
 from collections.abc import Sequence
 from functools import partial
 from itertools import pairwise
@@ -27,6 +28,10 @@ MAX_ENVS = 1 << 18
 # With fewer worlds than this, waking a thread costs about what it saves.
 _LEAST_PER_THREAD = 256
 
+# A step goes through all its phases for at most this many worlds at a time, so that they stay in cache.
+_LARGEST_SHARD = 1024
+
+_MASK_KEYS = [f"_{key}" for key in INFO_KEYS]
 _OUTCOMES = np.array([None, *OUTCOMES[1:]], object)
 
 
@@ -54,8 +59,9 @@ class RouteVectorEnv(Routing, VectorEnv):
         self.action_space = batch_space(self.single_action_space, self.num_envs)
 
         threads = min(threads or min(usable_cores(), num_envs // _LEAST_PER_THREAD) or 1, num_envs)
-        edges = [num_envs * number // threads for number in range(threads + 1)]
-        self._parts, self._crew = [slice(*pair) for pair in pairwise(edges)], Crew()
+        shards = threads * math.ceil(num_envs / threads / _LARGEST_SHARD)
+        edges = [num_envs * number // shards for number in range(shards + 1)]
+        self._parts, self._crew = [slice(*pair) for pair in pairwise(edges)], Crew(threads)
         super().__init__(curriculum, np.diff(edges).tolist(), observation, action, render_mode)
         self._seeded = np.zeros(num_envs, bool)
 
@@ -86,7 +92,7 @@ class RouteVectorEnv(Routing, VectorEnv):
         actions = read_actions(actions, self._action, (self.num_envs,))
         if not self._shards[0].fleets:
             raise ResetNeeded("Call reset before step.")
-        canvas, stepped = Canvas.blank(self.num_envs, self._form), np.empty(self.num_envs, REPORT)
+        canvas, stepped = Canvas.blank(self.num_envs, self._form, np.empty), np.empty(self.num_envs, REPORT)
         finals = np.empty(self.num_envs, object) if self._mode == AutoresetMode.SAME_STEP else None
         jobs = [
             partial(self._step_shard, shard, part, actions, canvas, stepped, finals)
@@ -124,6 +130,7 @@ class RouteVectorEnv(Routing, VectorEnv):
         if len(had_ended):
             shard.begin(np.asarray(had_ended))
         opaque(stepped)[part] = opaque(shard.reports)
+        canvas.flat[:] = canvas.cells[:] = 0  # here, so that each thread does its share
         if finals is not None and len(ended := outcomes.nonzero()[0]):
             shard.observe(canvas, ended)
             last = Canvas(canvas.flat[ended], canvas.cells[ended])
@@ -163,7 +170,8 @@ def _read_mode(mode: AutoresetMode | str) -> AutoresetMode:
 
 def _info(reports: np.ndarray, mask: np.ndarray) -> dict[str, Any]:
     """Gymnasium pairs each key with a mask of the slots that have it."""
-    return {key: reports[key] for key in INFO_KEYS} | {f"_{key}": mask.copy() for key in INFO_KEYS}
+    masks = zip(_MASK_KEYS, mask[None].repeat(len(INFO_KEYS), axis=0), strict=True)
+    return {key: reports[key] for key in INFO_KEYS} | dict(masks)
 
 
 def _endings(reports: np.ndarray, ended: np.ndarray) -> dict[str, Any]:

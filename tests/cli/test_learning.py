@@ -18,7 +18,7 @@ def test_a_trained_folder_stands_for_an_agent(offing, tmp_path):
         "--format",
         "csv",
     )
-    assert done.stdout.splitlines()[0] == "Agent: my model" and "Training 100%" in done.stderr
+    assert done.stdout.splitlines()[0] == "Agent: my model" and "--resume" in done.stderr
     folder = tmp_path / "my model"
     summary = json.loads((folder / "summary.json").read_text())
     assert (summary["version"], summary["steps"], summary["forecasters"]) == (1, 256, ["none"])
