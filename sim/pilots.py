@@ -51,6 +51,13 @@ def give_order(ship: Any, order: Order) -> None:
     ship["ordered_direction"] = toward(float(bearing or 0))
 
 
+def _set_out(ship: Any) -> None:
+    """Put a ship that has yet to move on its order, with no need to turn or slow."""
+    ship["speed"] = np.fmin(ship["speed"], ship["ordered_speed"])
+    if ship["steering"] != HOLD_ROUTE:
+        ship["heading"] = ship["ordered_direction"]
+
+
 def _bearing(vector: complex) -> float:
     return float(bearing_of(vector))
 
@@ -163,6 +170,8 @@ class Pilot:
             with self._choice.blamed(self._worlds.clocks["seed"][row], view.time):
                 order = self._instances[row].act(view)
                 give_order(self._worlds.ships[row, self._vessel], order)
+            if view.time <= 0 and self._instances[row].sets_out:
+                _set_out(self._worlds.ships[row, self._vessel])
             if order.note:
                 self._log_note(row, view.time, order.note)
 

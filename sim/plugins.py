@@ -129,6 +129,8 @@ class View:
 class Agent(Plugin):
     """Gives a vessel its orders."""
 
+    sets_out: bool = False  # the ship starts on the heading and speed of its first order, not the route's
+
     def act(self, view: View) -> Order:
         return Order()
 

@@ -17,6 +17,7 @@ class Planner(Agent):
 
     name = "planner"
     interval = 1e-3  # at every tick
+    sets_out = True
     careful = False  # whether it keeps limits of its own on the weather, where the requirements set none
 
     def __init__(self, objective: Objective = "time", margin: float = 1.0) -> None:

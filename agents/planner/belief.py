@@ -30,7 +30,6 @@ _ENSEMBLE_WEIGHT, _ENSEMBLE_MARGIN = 0.2, 0.25
 # What a sensor reads is taken to say less and less about the next so many seconds.
 _MEMORY = 2 * _HOUR
 
-_CLEAR = 20e3  # the visibility that is assumed without a forecast
 _READINGS_ONLY = np.array([0.0, _MEMORY])
 
 _SENSED = ("visibility", "wind_speed", "wind_from", "wave_height", "rain")
@@ -54,10 +53,10 @@ class Spots(NamedTuple):
     reports: np.ndarray  # by lead, CORRECTED and site
 
 
-def plain_weather(current: complex, systems: np.ndarray, issued: float) -> Weather:
+def plain_weather(visibility: float, current: complex, systems: np.ndarray, issued: float) -> Weather:
     """The same calm everywhere but in some steady systems, for want of a forecast."""
     sky = np.zeros(1, SKY)
-    fill(sky, clear_visibility=_CLEAR, night_visibility=np.nan, current=current, issued=issued)
+    fill(sky, clear_visibility=visibility, night_visibility=np.nan, current=current, issued=issued)
     fill(sky, steady_systems=len(systems), system_count=len(systems))
     sky["finest_detail"] = systems["detail"].min(initial=np.inf)
     return Weather(sky, systems, _NO_DATA)

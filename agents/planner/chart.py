@@ -58,7 +58,9 @@ class Chart:
         return np.min([wall.distance(lat, lon) for wall in self.walls], axis=0)
 
 
-_chart = lru_cache(maxsize=32)(Chart)
+@lru_cache(maxsize=32)
+def _chart(*key: Any) -> Chart:
+    return Chart(*key)
 
 
 def chart_for(

@@ -12,6 +12,7 @@ from ...sim.brief import Brief, Hull
 from ...sim.earth import ECCENTRICITY_SQUARED, EQUATORIAL_RADIUS
 from ...sim.errors import InputError
 from ...sim.land import Area
+from ...sim.records import fill
 from ...sim.weather.coverage import uncharted
 from ...sim.weather.tables import CURRENT, GRID, QUANTITIES, SYSTEM, Replay
 
@@ -73,7 +74,7 @@ def plan_route(
         return flow * np.complex64(passage_time / way)
 
     def expect(replay: Replay) -> None:
-        calm = replace(plain_weather(0j, np.zeros(0, SYSTEM), 0.0), replay=replay)
+        calm = replace(plain_weather(1.0, 0j, np.zeros(0, SYSTEM), 0.0), replay=replay)
         calm.sky["replayed"] = 1 << CURRENT
         problem.expect(members_of([calm], 0.0, 0.0, 0.0), 0.0, math.inf)
 
@@ -85,9 +86,9 @@ def plan_route(
     brief = Brief(_POINT, *ends, False, 1e-3, 1.0, 1.0, never, never, (), {}, uncharted(replay))
     problem = Problem(brief, Area.empty(), {}, (), "time")
     router = Router(problem)
-    problem.advance(0.0, 1)
+    problem.advance(0.0, 1, 0.0)
     expect(replay)
-    route = router.plan(problem.start(problem.chart.waypoints[0], 0.0)).route
+    route = router.plan(problem.start(problem.chart.waypoints[0], _SPEED, 0.0)).route
 
     places, times = _in_ways(problem.chart, route)
     low = complex(places.real.min(), places.imag.min()) - _MARGIN * (1 + 1j)
@@ -112,5 +113,6 @@ def _sampled(flow_at: Callable[..., np.ndarray], low: complex, high: complex, un
     flow = flow.repeat(2, axis=0) if len(flow) == 1 else flow  # interpolation needs an interval
     axes = np.linspace(0, until * _WAY / _SPEED, len(flow)), corners.imag * _WAY_NORTH, corners.real * _WAY_EAST
     grids = np.zeros(len(QUANTITIES), GRID)
-    grids[CURRENT] = np.cumsum([0, *flow.shape[:2]]), flow.shape, 0, 2
+    per_step = [1 / (axis[1] - axis[0]) for axis in axes]
+    fill(grids[CURRENT], first=np.cumsum([0, *flow.shape[:2]]), size=flow.shape, per_step=per_step, components=2)
     return Replay(grids, np.concatenate(axes), flow.view(np.float32).ravel())

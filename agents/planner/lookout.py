@@ -17,13 +17,14 @@ from ...sim.weather.tables import SYSTEM, describe_systems
 from .chart import Chart
 
 # The systems tried: by bearing, radius of the core, and decay lengths from the ship to the core.
-_BEARINGS, _RADII, _GAPS = np.exp(2j * np.pi * np.arange(16) / 16), np.array([6000.0, 2200.0]), [-0.4, 0, 0.25, 0.5, 0.8, 1.15, 1.6, 2.3]
+_BEARINGS, _RADII, _GAPS = np.exp(2j * np.pi * np.arange(24) / 24), np.array([6000.0, 2200.0]), [-0.4, 0, 0.25, 0.5, 0.8, 1.15, 1.6, 2.3]
 _DECAY = 0.6  # the decay length, in radii
 _RADIUS = np.tile(np.repeat(_RADII, len(_GAPS)), len(_BEARINGS))[:, None]
 _OFFSET = np.outer(_BEARINGS, np.outer(_RADII, 1 + _DECAY * np.array(_GAPS))).reshape(-1, 1)
 
 # In a core: the share of the visibility that is lost, as fitted; the visibility and wind, as assumed.
 _DIMMING, _THICK, _GALE = 0.9, 300.0, 42 * KNOT
+_GOOD = 15e3
 _INFLOW = math.radians(20)
 
 # Seconds: a reading's weight falls by e in the first; readings and sightings are dropped after the second;
@@ -49,6 +50,11 @@ class Lookout:
         self._chart, self._sightings = chart, list[Sighting]()
         self._log: deque[np.ndarray] = deque()  # rows of time, place, log visibility and wind, by site
         self._clear, self._breeze, self._looked_at = math.nan, complex(math.nan), -math.inf
+
+    @property
+    def clear(self) -> float:
+        """The visibility outside any system, or a good one if that is better or unknown."""
+        return math.exp(self._clear) if self._clear < math.log(_GOOD) else _GOOD
 
     def look(self, readings: Readings, place: complex) -> bool:
         """Take in the readings, with the ship at a place. Returns whether the sightings have changed."""

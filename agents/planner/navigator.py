@@ -45,12 +45,12 @@ class Navigator:
         self._rules = [one for one in brief.requirements if one.within is None]
         if careful and not any(one.signals & WEATHER_SIGNALS for one in self._rules):
             self._rules += _DEFAULT_LIMITS
-        self._sea_room = min(3 * brief.hull.length + brief.hull.turning_radius, NAUTICAL_MILE)
-        keeps_clear = Requirement("sea room", ((Limit("traffic_distance", True, self._sea_room),),))
+        sea_room = min(3 * brief.hull.length + brief.hull.turning_radius, NAUTICAL_MILE)
+        keeps_clear = Requirement("sea room", ((Limit("traffic_distance", True, sea_room),),))
         self._problem = Problem(brief, view.land, view.zones, [*self._rules, keeps_clear], objective)
         self._router, self._lookout = Router(self._problem), Lookout(self._problem.chart)
         self._helm, self._route = np.zeros(1, HELM), np.zeros(0)
-        self._place = self._drift = self._guessed_drift = complex(math.nan)
+        self._place, self._drift, self._background = 0j, 0j, (math.nan, 0j)
         self._issued, self._planned_at, self._expected = math.nan, -math.inf, 0.0
         self._in_traffic, self._warned_of = False, set[str]()
 
@@ -62,9 +62,11 @@ class Navigator:
         if not (field and field.horizon == math.inf and view.forecast.forecasts[0] is field):
             self._problem.correct(spots_of(view.readings, view.forecast.forecasts))
         self._keep_plan(view, issued, guessed)
+        self._helm["poised"] = view.time <= 0
         speed, heading, course = steer(self._problem.passage, self._helm, self._route)
-        bearing, note = float(bearing_of(course or heading)), self._note()
-        return Order(speed, course=bearing, note=note) if course else Order(speed, heading=bearing, note=note)
+        if course and view.time > 0:
+            return Order(speed, course=float(bearing_of(course)), note=self._note())
+        return Order(speed, heading=float(bearing_of(heading)), note=self._note())
 
     def _take_bearings(self, view: View) -> None:
         problem, helm = self._problem, self._helm[0]
@@ -73,23 +75,24 @@ class Navigator:
         self._drift = helm["drift"] = view.ground_speed * course - view.speed * heading
         helm["heading"], helm["speed"], helm["span"] = heading, view.speed, view.brief.tick
         helm["ordered_speed"] = min(view.route_speed, view.brief.hull.top_speed)
-        if len(self._route) and view.brief.strict and view.waypoint > problem.waypoint:
-            gates = np.flatnonzero(self._route["leash"] < np.inf)
-            self._route = self._route[gates[view.waypoint - problem.waypoint - 1] :]
-        problem.advance(view.time, view.waypoint)
+        waypoint = view.waypoint
+        if view.brief.strict:
+            # The ship's own reckoning counts a waypoint that it has just reached only with its next move.
+            waypoint += waypoint < problem.gates[-1] and view.waypoint_distance < view.brief.arrival_radius
+            if len(self._route) and waypoint > problem.waypoint:
+                gates = np.flatnonzero(self._route["leash"] < np.inf)
+                self._route = self._route[gates[waypoint - problem.waypoint - 1] :]
+        problem.advance(view.time, waypoint, view.fuel)
         if view.traffic or self._in_traffic:
             problem.update(contacts=self._contacts(view))
             self._in_traffic = bool(view.traffic)
 
     def _contacts(self, view: View) -> np.ndarray:
-        """Each moving ship has a twin on its starboard side, so that two planners both pass port to port."""
         contacts, chart = np.zeros(len(view.traffic), CONTACT), self._problem.chart
         lat, lon, course, speed, _ = np.reshape(view.traffic, (-1, 5)).T
         contacts["place"] = chart.place_of(to_normal(lat, lon))
         contacts["velocity"] = speed * chart.east_at(contacts["place"]) * toward(course)
-        twins = contacts[speed > 0]
-        twins["place"] -= 0.5j * self._sea_room * twins["velocity"] / abs(twins["velocity"])
-        return np.concatenate([contacts, twins], dtype=CONTACT)
+        return contacts
 
     def _take_forecast(self, view: View, field: FieldForecast) -> bool:
         """Returns whether it is new."""
@@ -102,21 +105,24 @@ class Navigator:
 
     def _guess(self, view: View) -> bool:
         """Make up a forecast from the readings and the ship's set. Returns whether its systems have changed."""
-        changed = self._lookout.look(view.readings, self._place)
-        if changed or not abs(self._drift - self._guessed_drift) < 0.005 * self._problem.top_speed:
-            guess, self._guessed_drift = plain_weather(self._drift, self._lookout.systems(), view.time), self._drift
+        problem, lookout = self._problem, self._lookout
+        changed = lookout.look(view.readings, self._place)
+        clear, drift = self._background
+        if changed or not (abs(self._drift - drift) < 0.005 * problem.top_speed and 0.95 < lookout.clear / clear < 1.05):
+            self._background = lookout.clear, self._drift
+            guess = plain_weather(*self._background, lookout.systems(), view.time)
             margin = _GUESS_MARGIN * self._margin if len(guess.systems) else 0.0
-            self._problem.expect(members_of([guess], margin, view.time, 0.0), view.time, math.inf)
+            problem.expect(members_of([guess], margin, view.time, 0.0), view.time, math.inf)
         return changed
 
     def _keep_plan(self, view: View, new_forecast: bool, new_guess: bool) -> None:
         problem, route, unplanned = self._problem, self._route, view.time - self._planned_at
         if not len(route):
-            self._search(problem.start(self._place, view.fuel))
+            self._search(problem.start(self._place, view.speed, view.fuel))
             return
         self._expected -= np.interp(view.time, route["time"], route["cost"])
         broken = int(route["broken"][-1])
-        first, cost = take_up(problem.passage, route, self._place, view.fuel)
+        first, cost = take_up(problem.passage, route, self._place, view.speed, view.fuel)
         self._route = route = route[first:]
         surprise = abs(cost - self._expected) / (route["time"][-1] - view.time + 10 * view.brief.tick)
         if new_forecast or unplanned > (_SHORTEST_UNPLANNED if surprise > _SEARCH_AT else _LONGEST_UNPLANNED):

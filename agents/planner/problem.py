@@ -1,5 +1,6 @@
 """One voyage as the planner's kernels see it: the ship, the chart, the rules, the costs and the weather."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -18,14 +19,14 @@ from .chart import chart_for
 from .kernels.belief import assimilate
 from .kernels.tables import CONTACT, ORDERED, TERMS, WORK, Passage
 from .routes import new_route
-from .rules import BREACH, compile_rules, offing_of
+from .rules import BREACH, compile_rules, standing_limits
 from .scratch import scratch
 
 # What a second costs; what the fuel of a second at full speed does; and a second in weather at a limit.
 _COSTS = {"time": (1.0, 0.0, 0.0), "fuel": (0.01, 1.0, 0.0), "risk": (1.0, 0.0, 40.0)}
 
-# It keeps this share of the time to a deadline in hand. To miss one is as bad as a breach of so many seconds.
-_RESERVE, _MISSED_DEADLINE = 0.04, 3600.0
+# It keeps this share of its time and fuel in hand. To run out is as bad as a breach of so many seconds.
+_RESERVE, _MISSED_DEADLINE = 0.025, 3600.0
 
 # Shares of the arrival radius within which a route ends, and passes a waypoint that it must reach.
 _GOAL_LEASH, _GATE_LEASH = 0.95, 0.5
@@ -33,6 +34,8 @@ _GOAL_LEASH, _GATE_LEASH = 0.95, 0.5
 # The weather is sampled at between so many points along the whole way.
 _FEWEST_SAMPLES, _MOST_SAMPLES = 64, 600
 
+# A straight run from one order to the next cuts the corners of a route by about this share of its length.
+_CORNER_CUT = 0.08
 
 
 class Problem:
@@ -62,9 +65,12 @@ class Problem:
         self._ordered, self.top_speed = self._ordered[: None if np.ptp(speeds) else 1], float(speeds.max())
         terms, ship = np.zeros(1, TERMS), np.zeros(1, SHIP)
         time_cost, fuel_cost, caution = _COSTS[objective]
+        self._budget = min(standing_limits(brief.requirements, "fuel", False), default=math.inf)
+        fuel_cost = fuel_cost or 0.01 * (self._budget < math.inf)
         fill(terms, origin=chart.origin, x_axis=chart.axes[0], y_axis=chart.axes[1], berth=self.berth)
         fill(terms, time_cost=time_cost, fuel_cost=fuel_cost / self.burn(self.top_speed), caution=caution)
-        fill(terms, top_speed=self.top_speed, offing=offing_of(requirements), missed_deadline=BREACH * _MISSED_DEADLINE)
+        fill(terms, top_speed=self.top_speed, missed=BREACH * _MISSED_DEADLINE)
+        terms["offing"] = max(standing_limits(requirements, "land_distance", True), default=0.0)
         fill(ship, arrival_radius=brief.arrival_radius, **hull._asdict())
         signals = np.zeros((FIRST_ZONE + len(layers), WIDTH), np.float32)
         work = np.zeros(1, WORK)
@@ -120,10 +126,10 @@ class Problem:
         power = hull.calm_resistance * speed**3 / PROPULSIVE_EFFICIENCY + hull.auxiliary_power
         return power * hull.fuel_consumption
 
-    def start(self, place: complex, fuel: float) -> np.ndarray:
+    def start(self, place: complex, speed: float, fuel: float) -> np.ndarray:
         """A route of one node, here and now."""
         route = new_route([place])
-        fill(route, time=self.terms["now"], fuel=fuel, pace=1 / self.top_speed)
+        fill(route, time=self.terms["now"], speed=speed, fuel=fuel, pace=1 / self.top_speed)
         return route
 
     def update(self, **parts: Any) -> None:
@@ -131,8 +137,9 @@ class Problem:
         self._parts |= parts
         self._passage = None
 
-    def advance(self, now: float, waypoint: int) -> None:
+    def advance(self, now: float, waypoint: int, fuel: float) -> None:
         terms, brief = self.terms, self.brief
+        terms["budget"] = max((1 - _RESERVE) * self._budget + 0.7 * _RESERVE * fuel, 1e-9)
         terms["now"] = now
         terms["deadline"] = brief.deadline - _RESERVE * max(brief.deadline - now, 0) - 0.2 * brief.tick
         terms["last_chance"] = brief.duration - 0.5 * _RESERVE * max(brief.duration - now, 0)
@@ -147,9 +154,10 @@ class Problem:
         terms["issued"], terms["latest"] = issued, min(issued + horizon, self.brief.duration)
         finest = max(3 * sky["finest_detail"], self.length / _MOST_SAMPLES)
         terms["resolution"] = min(finest, self.length / _FEWEST_SAMPLES)
-        # Each core is widened by as much as a route could cut into it between two samples.
+        # Each core is widened by as much as a route could cut into it between two samples, or two orders.
         cores = weather.systems["core_radius"]
         cores += terms["resolution"] / np.maximum(6 * cores / terms["resolution"], 2)
+        cores += _CORNER_CUT * self.top_speed * self.brief.tick
         if not sky["replayed"] >> CURRENT & 1:
             self.strongest_current = 1.2 * abs(sky["current"])
         elif not self.current_varies:

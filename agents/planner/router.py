@@ -121,7 +121,7 @@ class Router:
         terms, radius = problem.terms, problem.brief.arrival_radius
         places = np.append(start["place"], problem.chart.waypoints[problem.gates.start :])
         legs = np.maximum(abs(places[1:] - places[:-1]) - 2 * radius, 0)
-        speed = self._cruising_speed(legs.sum() + radius)
+        speed = self._cruising_speed(legs.sum() + radius, start["fuel"][0])
         pace = 1 / (speed + problem.strongest_current)
         cost = pace * (terms["time_cost"] + terms["fuel_cost"] * problem.burn(speed))
         fill(search, speed=speed, least_pace=pace, least_cost=cost, fan=lattice.fan)
@@ -157,12 +157,14 @@ class Router:
             last = parents[last]
         return rows_of(labels, chain[::-1])
 
-    def _cruising_speed(self, way: float) -> float:
-        """The speed to search at: the cheapest in calm water, or as much more as the deadline needs."""
+    def _cruising_speed(self, way: float, burnt: float) -> float:
+        """The speed to search at: the cheapest in calm water within budget, or as much more as the deadline needs."""
         problem, terms = self.problem, self.problem.terms
         if not terms["fuel_cost"]:
             return problem.top_speed
         speeds = np.linspace(0.05, 1, 40) * problem.top_speed
-        cheapest = speeds[np.argmin((terms["time_cost"] + terms["fuel_cost"] * problem.burn(speeds)) / speeds)]
+        fuel = problem.burn(speeds) * way / speeds
+        overrun = np.maximum(burnt + fuel - terms["budget"], 0)
+        cheapest = speeds[np.lexsort((terms["time_cost"] * way / speeds + terms["fuel_cost"] * fuel, overrun))[0]]
         needed = 1.15 * way / max(terms["deadline"] - terms["now"], 1.0) + 0.5 * problem.strongest_current
         return min(max(cheapest, needed), problem.top_speed)

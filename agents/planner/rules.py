@@ -78,14 +78,16 @@ def compile_rules(
         rule["grace"], rule["timer"] = requirement.grace, next(timers, -1) if requirement.grace else -1
         rule["on_weather"], rule["on_speed"] = bool(read & WEATHER_SIGNALS), bool(read & _SPEED_SIGNALS)
         rule["weight"] = BREACH if rule["on_weather"] else _BREACH_OF_PLACE
+        if read == {"fuel"} and standing_limits([requirement], "fuel", False):
+            rule["weight"] = 0  # a budget is weighed at the end
     return Rules(rules, np.array(comparisons, COMPARISON), layers)
 
 
-def offing_of(requirements: Sequence[Requirement]) -> float:
-    """The distance from land that is required at all times."""
+def standing_limits(requirements: Sequence[Requirement], signal: str, above: bool) -> list[float]:
+    """The thresholds on a signal that hold whatever else happens."""
     plain = (one.condition[0] for one in requirements if len(one.condition) == 1 and not one.when)
-    limits = (limit for group in plain for limit in group if limit.signal == "land_distance" and limit.above)
-    return max((limit.threshold for limit in limits), default=0.0)
+    limits = (limit for group in plain for limit in group if not limit.other)
+    return [limit.threshold for limit in limits if (limit.signal, limit.above) == (signal, above)]
 
 
 def _tolerance(limit: Limit) -> float:

@@ -34,6 +34,8 @@ def _fix(fixes: Log, vessel: int, time: float, ship: Record, track: Record) -> N
     fix.vessel = vessel
     fix.heading = heading_at(track, knot)
     fix.speed = value_at(track.speed, knot)
+    if time == 0.0:  # its agent may have set it out on another heading since the track was laid
+        fix.heading, fix.speed = ship.heading, ship.speed
     fix.position[0], fix.position[1], fix.position[2] = displace(frame_of(track), place)
     fix.fuel = mix(track.fuel_at_start, ship.fuel, knot / last) if last > 0.0 else ship.fuel
     fix.distance = ship.distance - (value_at(track.distance, last) - value_at(track.distance, knot))

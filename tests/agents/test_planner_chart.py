@@ -38,6 +38,11 @@ def test_it_leaves_a_bay_that_opens_away_from_the_goal(passage, rectangles, agen
     assert result.passed and result.track["lat"].min() < -0.07
 
 
+def test_it_sets_out_clear_of_a_quay_that_the_route_points_at(passage, rectangles, agent):
+    result = passage(agent, land=rectangles("quay", (-900, 40, 900, 300)))
+    assert result.passed and 60 < result.track["heading_deg"][0] < 300
+
+
 @pytest.mark.parametrize("step", ["20 s", "5 min"])
 def test_it_winds_through_a_harbour(passage, rectangles, step):
     moles = (-900, 400, 250, 430), (-250, 700, 900, 730), (-930, -900, -900, 1500), (900, -900, 930, 1500)
@@ -64,7 +69,7 @@ def test_it_slows_for_a_speed_limit_unless_going_round_is_quicker(passage, recta
     zone = {"file": rectangles("slow", (-half_width, 12_000, half_width, 18_000)), "speed_limit": "3 m/s"}
     result = passage(agent, zones=[zone])
     assert result.passed and (result.path["speed_ms"].min() < 3.1) == slows
-    assert voyage(result)["elapsed_s"] < STRAIGHT + (1000 + 300 if slows else 60)
+    assert voyage(result)["elapsed_s"] < STRAIGHT + (1000 + 450 if slows else 60)  # orders are 5 min apart
 
 
 @pytest.mark.parametrize("radius", [463, 40])
@@ -123,8 +128,8 @@ def test_two_planners_that_meet_head_on_pass_port_to_port(passage):
     ("start", "goal", "most"),
     [
         ((41.28, 29.17), (40.93, 28.95), 50e3),  # the Bosporus
-        ((60.25, 5.10), (60.60, 4.70), 60e3),  # the skerries off Bergen
-        ((-16.95, 179.75), (-16.45, -179.75), 100e3),  # Somosomo Strait, across 180°
+        ((60.22, 5.19), (60.60, 4.70), 60e3),  # the skerries off Bergen
+        ((-16.85, 179.85), (-16.90, -179.75), 70e3),  # round Taveuni, across 180°
     ],
 )
 def test_it_sails_the_real_coast(passage, start, goal, most):

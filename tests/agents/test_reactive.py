@@ -16,7 +16,7 @@ def test_it_makes_no_use_of_a_forecast(passage, bank):
     assert blind.track.equals(told.track)
 
 
-@pytest.mark.parametrize("east", [-1200, 1200])
+@pytest.mark.parametrize("east", [-2000, 2000])
 def test_its_drones_show_it_the_shorter_way_round_a_bank(passage, bank, east):
     ship = SHIP | {"drones": SHIP["drones"] | {"ideal": True}}
     result = passage(ship, {"fog": [bank((east, 15_000), 3000)]}, SEES)
@@ -26,7 +26,7 @@ def test_its_drones_show_it_the_shorter_way_round_a_bank(passage, bank, east):
 @pytest.mark.parametrize("lat", [30, -30])
 @pytest.mark.parametrize("side", [-1, 1])
 def test_with_drones_grounded_the_wind_tells_it_where_a_storm_lies(passage, bank, lat, side):
-    storm = bank({"lat": lat + 0.25, "lon": 0.03 * side}, 6000, peak_wind="45 kn", core_visibility="8 km")
+    storm = bank({"lat": lat + 0.25, "lon": 0.045 * side}, 6000, peak_wind="45 kn", core_visibility="8 km")
     ship = SHIP | {"route": [{"lat": lat, "lon": 0}, {"lat": lat + 0.5, "lon": 0}]}
     ship["drones"] = SHIP["drones"] | {"max_wind": "1 kn"}
     result = passage(ship, {"storms": [storm], "wind": {"speed": "6 kn", "from": 0}}, "wind < 34 kn")

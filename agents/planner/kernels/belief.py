@@ -6,7 +6,7 @@ from ....sim import signals as signal
 from ....sim.geodesy import Places
 from ....sim.jit import Table, inline, kernel, routine, typed_once
 from ....sim.lane_math import clip, exp, hypot
-from ....sim.lanes import WIDTH, Lanes, count, double, lane, load, maximum, single, store, where
+from ....sim.lanes import WIDTH, Lanes, count, double, lane, load, maximum, minimum, single, store, where
 from ....sim.weather.conditions import Conditions, conditions_at
 from .chart import Points, normal_at
 from .tables import CORRECTED, Passage
@@ -41,7 +41,7 @@ def _corrections_at(passage: Passage, at: Points, lead: Lanes) -> Corrections:
         x, y = single(at.x - work.spot_x[spot]) * per_reach, single(at.y - work.spot_y[spot]) * per_reach
         squared = x * x + y * y
         weight = 1.0 / (squared + 1e-3)
-        total, nearest = total + weight, maximum(nearest, exp(-clip(squared, 0.0, 30.0)))
+        total, nearest = total + weight, maximum(nearest, exp(-clip(squared * squared, 0.0, 30.0)))
         for knot in range(len(leads) - 1):
             share = (leads[knot + 1] - lead) / (leads[knot + 1] - leads[knot])
             if knot:
@@ -66,8 +66,10 @@ def expect(passage: Passage, at: Points, time: Lanes) -> Conditions:
         member -= 1
         given = _member_at(passage, member, at, time)
         doubt, felt = growth * passage.members[member].doubt, passage.felt[member]
+        # A correction makes no fog thicker than any that has been reported.
+        visibility = maximum(given.visibility * exp(haze), minimum(given.visibility, terms.thickest))
         weather = Conditions(
-            given.visibility * exp(haze - doubt),
+            visibility * exp(-doubt),
             given.wind_east + east,
             given.wind_north + north,
             maximum(given.wave_height + waves, 0.0),
@@ -93,12 +95,15 @@ def _correct(row: Table, expected: Lanes) -> None:
 @kernel
 def assimilate(passage: Passage) -> None:
     """Turn `corrections`, which hold what the spots report or NaN, into differences from the forecast."""
-    work = passage.work[0]
+    terms, work = passage.terms[0], passage.work[0]
+    terms.thickest = math.inf
     spots = Points(double(load(work.spot_x)), double(load(work.spot_y)))
     for knot in range(len(passage.corrections)):
-        given = _member_at(passage, 0, spots, double(passage.terms[0].now + passage.spot_leads[knot]))
+        given = _member_at(passage, 0, spots, double(terms.now + passage.spot_leads[knot]))
         own = passage.corrections[knot]
         for spot in range(WIDTH):
+            if own[_LOG_VISIBILITY, spot] < terms.thickest:
+                terms.thickest = own[_LOG_VISIBILITY, spot]
             ratio = own[_LOG_VISIBILITY, spot] / lane(given.visibility, spot)
             own[_LOG_VISIBILITY, spot] = 0.0 if math.isnan(ratio) else math.log(max(ratio, 1e-4))
         _correct(own[_WIND_EAST], given.wind_east)

@@ -157,7 +157,7 @@ def steer(passage: Passage, helms: Table, route: Table) -> tuple[float, complex,
 
 @typed_once
 @kernel
-def take_up(passage: Passage, route: Table, place: complex, fuel: float) -> tuple[int, float]:
+def take_up(passage: Passage, route: Table, place: complex, speed: float, fuel: float) -> tuple[int, float]:
     """Start a route afresh from where the ship now is. Returns the node that is now first, and the cost."""
     now, line = passage.terms[0].now, (everywhere(route[0].place), everywhere(place))
     elapsed = now - route[0].time
@@ -177,5 +177,5 @@ def take_up(passage: Passage, route: Table, place: complex, fuel: float) -> tupl
     keep(passage, start, start, made, 0)
     start.place, start.time, start.fuel, start.pace, start.leash = place, now, fuel, ahead.pace, math.inf
     start.cost = start.penalty = start.least = 0.0
-    start.broken = 0
+    start.speed, start.broken = speed, 0
     return first, retrace(passage, route[first:])

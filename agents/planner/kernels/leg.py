@@ -22,6 +22,7 @@ from ....sim.lanes import (
     where,
 )
 from ....sim.vessels.power import Seaway, steady_power
+from ....sim.vessels.tables import PROPULSIVE_EFFICIENCY
 from ....sim.weather.conditions import Conditions
 from .belief import expect
 from .chart import Points, between, closest_approach, distance_to_leg, normal_at, point_in, survey
@@ -37,10 +38,10 @@ _SWEPT_COST = 1e4
 # A rule is worth slowing for if that saves this much in each second.
 _WORTH_SLOWING = 0.5
 
-_BISECTIONS, _MOST_SAMPLES = 7, 256
+_BISECTIONS, _MOST_SAMPLES, _NO_RUN = 7, 256, 1e-3
 
-# Lateness has half its full cost after so many seconds. Not arriving at all is this much worse.
-_HALF_LATE, _NEVER = 900.0, 10.0
+# An overrun has half its cost at so many seconds or this share of the fuel. Never to arrive is so much worse.
+_HALF_LATE, _HALF_OVER, _NEVER = 900.0, 0.1, 10.0
 
 
 class Progress(NamedTuple):
@@ -50,6 +51,7 @@ class Progress(NamedTuple):
     cost: Lanes
     penalty: Lanes  # the part of the cost that is for hazards
     fuel: Lanes
+    speed: Lanes  # through the water
     pace: Lanes  # seconds for each metre, at the best speed
     current: Points
     broken: Lanes  # a bit for each rule
@@ -68,7 +70,7 @@ def resume(passage: Passage, node: Record) -> Progress:
         store(passage.work[0].held[timer], node.held[timer])
     totals = double(node.time), double(node.cost), double(node.penalty), single(node.fuel)
     current = Points(single(node.current.real), single(node.current.imag))
-    return Progress(*totals, single(node.pace), current, integer(node.broken), single(0.0))
+    return Progress(*totals, single(node.speed), single(node.pace), current, integer(node.broken), single(0.0))
 
 
 @inline
@@ -76,17 +78,19 @@ def keep(passage: Passage, node: Record, before: Record, made: Progress, one: in
     """Write one lane's progress to the node that it has reached."""
     node.time, node.cost, node.penalty = lane(made.time, one), lane(made.cost, one), lane(made.penalty, one)
     node.fuel, node.pace, node.broken = lane(made.fuel, one), lane(made.pace, one), lane(made.broken, one)
-    node.current = point_in(made.current, one)
+    node.speed, node.current = lane(made.speed, one), point_in(made.current, one)
     node.took, node.leg_penalty = node.time - before.time, node.penalty - before.penalty
     for timer in range(TIMERS):
         node.held[timer] = passage.work[0].held[timer, one]
 
 
 @inline
-def lateness(terms: Record, arrival: Lanes) -> Lanes:
-    """Its cost levels off, so that a deadline that is lost anyway does not drive the ship into danger."""
+def overrun(terms: Record, arrival: Lanes, fuel: Lanes) -> Lanes:
+    """The cost of being late or over budget. It levels off, so that a lost cause drives no ship into danger."""
     late, lost = maximum(arrival - terms.deadline, 0.0), maximum(arrival - terms.last_chance, 0.0)
-    return terms.missed_deadline * (late / (late + _HALF_LATE) + _NEVER * lost / (lost + _HALF_LATE))
+    over = maximum(fuel / terms.budget - 1.0, 0.0)
+    share = late / (late + _HALF_LATE) + _NEVER * lost / (lost + _HALF_LATE) + over / (over + _HALF_OVER)
+    return terms.missed * share
 
 
 @inline
@@ -139,6 +143,30 @@ def _on_plane(terms: Record, frame: Frame, east: Lanes, north: Lanes) -> Points:
     return Points((east * x_east + north * x_north) * scale, (north * x_east - east * x_north) * scale)
 
 
+class _Held(NamedTuple):
+    span: Lanes
+    speed: Lanes
+    bow: Points
+    pace: Lanes  # at the best speed
+    swept: Lanes  # by what share the best speed falls short of holding the line
+
+
+@inline
+def _hold(course: Points, weather: Conditions, run: Lanes, least: Lanes, best: Lanes, headway: float) -> _Held:
+    """The triangle of velocities: what is left of the speed after stemming the current goes along the line."""
+    along = weather.current_east * course.x + weather.current_north * course.y
+    across = weather.current_north * course.x - weather.current_east * course.y
+    spare = sqrt(maximum(best * best - across * across, 0.0))
+    pace = 1.0 / maximum(along + spare, headway)
+    span = maximum(least, run * pace)
+    # A following current that is too strong sets a limit on how slowly it can go.
+    span = where((along > spare) & (run > _NO_RUN), minimum(span, run / (along - spare)), span)
+    ahead = run / maximum(span, 1e-6) - along
+    needed = maximum(hypot(ahead, across), 1e-6)
+    bow = Points((ahead * course.x + across * course.y) / needed, (ahead * course.y - across * course.x) / needed)
+    return _Held(span, minimum(needed, best), bow, pace, maximum(needed / best - (1 + 1e-4), 0.0))
+
+
 @routine
 def sail(
     passage: Passage, so_far: Progress, start: Points, end: Points, least: Lanes, most: float
@@ -151,7 +179,7 @@ def sail(
     first, last, share = normal_at(terms, start.x, start.y), normal_at(terms, end.x, end.y), 1.0 / pieces
     chord = single(last[0] - first[0]), single(last[1] - first[1]), single(last[2] - first[2])
     least_span = single(least) * share
-    time, cost, penalty, fuel, pace, current, broken, _ = so_far
+    time, cost, penalty, fuel, speed, pace, current, broken, _ = so_far
     allowed = single(ordered)
     for piece in range(pieces):
         near, far = between(start, end, piece * share), between(start, end, (piece + 1) * share)
@@ -159,10 +187,8 @@ def sail(
         x, y, z = normal_at(terms, middle.x, middle.y)
         frame = frame_at(single(x), single(y), single(z))
         east, north, run = separation(frame, *chord)
-        still = run < 1e-3
-        course = Points(
-            where(still, 1.0, east / hypot(east, north)), where(still, 0.0, north / hypot(east, north))
-        )
+        still, size = run <= _NO_RUN, hypot(east, north)
+        course = Points(where(still, 1.0, east / size), where(still, 0.0, north / size))
         run *= share
 
         guess = maximum(least_span, run * pace)
@@ -174,33 +200,21 @@ def sail(
         sea = _seaway(weather)
         best = _best_speed(passage, sea, course, ordered, guess)
 
-        # What is left of the speed after stemming the current across the line goes along it.
-        along = weather.current_east * course.x + weather.current_north * course.y
-        across = weather.current_north * course.x - weather.current_east * course.y
-        spare = sqrt(maximum(best * best - across * across, 0.0))
-        fastest = maximum(along + spare, _HEADWAY * ordered)
-        span = maximum(least_span, run / fastest)
-        span = where(
-            along > spare, minimum(span, maximum(run / (along - spare), where(still, span, 0.0))), span
-        )
-        ahead = run / maximum(span, 1e-6) - along
-        speed = hypot(ahead, across)
-        swept = maximum(speed / best - (1 + 1e-4), 0.0)
-        per_speed, speed = 1.0 / maximum(speed, 1e-6), minimum(speed, best)
-        bow_east = (ahead * course.x + across * course.y) * per_speed
-        bow_north = (ahead * course.y - across * course.x) * per_speed
-        power = clip(steady_power(hull, sea, speed, bow_east, bow_north), 0.0, hull.engine_power)
-        burnt = (power + hull.auxiliary_power) * span * hull.fuel_consumption
+        held = _hold(course, weather, run, least_span, best, _HEADWAY * ordered)
+        power = clip(steady_power(hull, sea, held.speed, held.bow.x, held.bow.y), 0.0, hull.engine_power)
+        gathered = maximum(held.speed * held.speed - speed * speed, 0.0) * (0.5 * hull.mass / PROPULSIVE_EFFICIENCY)
+        span, speed, swept = held.span, held.speed, held.swept
+        burnt = ((power + hull.auxiliary_power) * span + gathered) * hull.fuel_consumption
 
         rate, breaks = hazard(passage, speed, span, False)
         charge = double((rate + _SWEPT_COST * sqrt(swept)) * span)
         cost += charge + double(span * terms.time_cost + burnt * terms.fuel_cost + crowding * (1.0 / ordered))
         broken |= breaks | integer(swept > 0.0) * SWEPT | integer(best < ordered) * SLOWED
         time, penalty, fuel = time + double(span), penalty + charge, fuel + burnt
-        pace, allowed = where(still, pace, 1.0 / fastest), minimum(allowed, best)
+        pace, allowed = where(still, pace, held.pace), minimum(allowed, best)
         if piece == pieces - 1:
             current = _on_plane(terms, frame, weather.current_east, weather.current_north)
-    return Progress(time, cost, penalty, fuel, pace, current, broken, allowed)
+    return Progress(time, cost, penalty, fuel, speed, pace, current, broken, allowed)
 
 
 @inline
@@ -222,4 +236,4 @@ def retrace(passage: Passage, route: Table) -> float:
         line = everywhere(before.place), everywhere(node.place)
         made = sail(passage, made, *line, double(node.least), passage.terms[0].resolution)
         keep(passage, node, before, made, 0)
-    return lane(made.cost + lateness(passage.terms[0], made.time), 0)
+    return lane(made.cost + overrun(passage.terms[0], made.time, double(made.fuel)), 0)

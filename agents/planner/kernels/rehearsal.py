@@ -35,10 +35,17 @@ def room_about(passage: Passage, frame: Frame, offset: complex, limit: float) ->
     return room
 
 
+@inline
+def _outset(helm: Record, heading: complex, speed: float) -> tuple[complex, complex, float, int]:
+    """The place, heading and speed as an order is given, and how many looks there are until the next."""
+    bow, way = (heading, min(speed, helm.speed)) if helm.poised else (helm.heading, helm.speed)
+    return 0j, bow, way, math.ceil(helm.span / _SECONDS_A_LOOK)
+
+
 @routine
 def run_to(hull: Record, helm: Record, heading: complex, speed: float, distance: float) -> complex:
     """Where an order has taken the ship once it is so far off, or else by the next order."""
-    here, bow, way, looks = 0j, helm.heading, helm.speed, math.ceil(helm.span / _SECONDS_A_LOOK)
+    here, bow, way, looks = _outset(helm, heading, speed)
     for _ in range(looks):
         bow, way, move = _respond(hull, bow, way, heading, speed, helm.span / looks)
         here += move
@@ -51,7 +58,7 @@ def run_to(hull: Record, helm: Record, heading: complex, speed: float, distance:
 def rehearse(passage: Passage, helm: Record, frame: Frame, heading: complex, speed: float) -> float:
     """The least room under an order and then a stop. If it grounds, it is negative: the sooner, the more."""
     hull, ample = passage.hull[0], ample_room(passage.terms[0])
-    here, bow, way, looks = 0j, helm.heading, helm.speed, math.ceil(helm.span / _SECONDS_A_LOOK)
+    here, bow, way, looks = _outset(helm, heading, speed)
     least, free, look = ample, 0.0, 0
     while look < looks or way > 0.0:
         ordered = look < looks

@@ -13,7 +13,7 @@ from ....sim.lanes import LAST, WIDTH, Lanes, double, lane, lane_numbers, rint, 
 from ....sim.records import record
 from .chart import Points, point_in, room_at
 from .fairway import leaf_at, look_ahead, way_left
-from .leg import everywhere, keep, lateness, resume, sail
+from .leg import everywhere, keep, overrun, resume, sail
 from .tables import BLOCKED, PLACE, SLOWED, SWEPT, Passage
 
 SEARCH = record(
@@ -119,7 +119,7 @@ def _moves(passage: Passage, search: Record, cells: Table, node: Record, facing:
 @routine
 def _priority(terms: Record, search: Record, left: float, time: float, cost: float) -> float:
     """The least that the whole route can cost."""
-    return cost + left * search.least_cost + lateness(terms, time + left * search.least_pace + search.beyond)
+    return cost + left * search.least_cost + overrun(terms, time + left * search.least_pace + search.beyond, 0.0)
 
 
 @routine

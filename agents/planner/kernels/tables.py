@@ -35,7 +35,8 @@ TERMS = record(
     caution="f8",  # the cost of a second in weather that is at a limit, falling slowly with the margin
     deadline="f8",
     last_chance="f8",  # for arriving at all
-    missed_deadline="f8",  # its cost
+    budget="f8",  # of fuel
+    missed="f8",  # the cost of missing the deadline or the budget
     top_speed="f8",  # on any leg
     resolution="f8",  # the most metres between two samples of the weather
     berth="f8",  # how far it likes to keep from land and no-go zones
@@ -44,6 +45,7 @@ TERMS = record(
     latest="f8",
     now="f8",
     spots="i4",  # how many are in use
+    thickest="f8",  # the least visibility that they report
     spot_spread="f8",  # their reach grows at this speed
 )
 
@@ -94,6 +96,7 @@ NODE = record(
     cost="f8",
     penalty="f8",
     fuel="f8",
+    speed="f8",
     pace="f8",
     current=PLACE,
     broken="i4",
@@ -122,6 +125,7 @@ HELM = record(
     drift=HORIZONTAL,
     goal=HORIZONTAL,  # where the voyage would end, from the ship
     ordered_speed="f8",
+    poised="?",  # at the start, when it takes up an order at once
     span="f8",  # seconds until the next order
 )
 
