@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 _MOST_POINTS = 150
 _LEFT, _HEIGHT = 36, 170
+_TICKS = MaxNLocator(6, steps=[1, 2, 5, 10])
 
 
 def write_training_page(training: Training) -> Path:
@@ -61,13 +62,13 @@ def _smoothed(curve: pd.DataFrame) -> Any:
 def _chart(name: str, title: str, curve: Any, lines: dict[str, tuple[str, str]], form: str) -> Picture:
     key = {label: {"color": colour, "lw": 1.5} for label, colour in lines.values()}
     sheet, values = Sheet(title, (_LEFT, WIDTH - _LEFT - 12, _HEIGHT), key), curve[list(lines)].to_numpy()
-    levels = MaxNLocator(5).tick_values(values.min(), max(values.max(), values.min() + 0.01))
+    levels = _TICKS.tick_values(values.min(), max(values.max(), values.min() + 0.01))
     steps = curve["steps"].to_numpy()
     sheet.limit(complex(0, levels[0]), complex(steps[-1], levels[-1] + 0.01 * np.ptp(levels)))
     for level in levels:
         sheet.line([1j * level, steps[-1] + 1j * level], {"color": RULE, "lw": 0.7})
         sheet.label(1j * level, form.format(round(level, 9)), -4, ha="right")
-    for count in MaxNLocator(5).tick_values(0, steps[-1]):
+    for count in _TICKS.tick_values(0, steps[-1]):
         if 0 <= count <= steps[-1]:
             sheet.label(
                 count + 1j * levels[0], EngFormatter(sep="")(count) if count else "0 steps", -9j, ha="center"

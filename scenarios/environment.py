@@ -22,7 +22,7 @@ from .suites import with_levels
 
 Made = TypeVar("Made")
 
-MAX_SCENARIOS = 1000
+MAX_SCENARIOS = 100  # each has an engine of its own
 
 _FORMS = "a name or a file, (scenario, weight), or {'scenario': …, 'weight': …, 'overrides': {…}}"
 

@@ -19,6 +19,7 @@ from .surroundings import observe_surroundings
 
 _RASTER_SHAPE = (len(RASTER_CHANNELS), RASTER_SIZE, RASTER_SIZE)
 _SIGNED = np.array([layout.is_signed(name) for name in RASTER_CHANNELS], np.float32)[:, None, None]
+_GAIN, _ZERO = 255 - 128 * _SIGNED, 128 * _SIGNED + 0.5
 
 
 class Canvas(NamedTuple):
@@ -43,8 +44,12 @@ class Canvas(NamedTuple):
         if form == "dict":
             return {group: flat[..., part].copy() for group, part in GROUPS.items()}
         cells = self.cells[rows, len(FORECAST_VARIABLES) :].reshape(*flat.shape[:-1], *_RASTER_SHAPE)
-        raster = cells * (255 - 128 * _SIGNED) + (128 * _SIGNED + 0.5)
-        return {"raster": raster.astype(np.uint8), "vector": flat}
+        raster = np.empty(cells.shape, np.uint8)
+        for image, own in zip(
+            raster.reshape(-1, *_RASTER_SHAPE), cells.reshape(-1, *_RASTER_SHAPE), strict=True
+        ):
+            image[:] = own * _GAIN + _ZERO  # one at a time, to stay in cache
+        return {"raster": raster, "vector": flat}
 
 
 def observer(
