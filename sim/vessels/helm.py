@@ -104,7 +104,7 @@ def _course_along(ship: Record, leg: Leg, here: complex, heading: complex, run: 
 
 
 @inline
-def _stem_current(course: complex, current: complex, speed: float) -> complex:
+def stem_current(course: complex, current: complex, speed: float) -> complex:
     """The heading that makes good a course, or that loses least to a current too strong for it."""
     if speed <= 0.0 or current == 0j:
         return course
@@ -123,7 +123,7 @@ def steer(
     speed = attainable_speed(ship, speed, course)
     if ship.steering == HOLD_HEADING:
         return course, speed
-    return _stem_current(course, ship.coming_current, speed), speed
+    return stem_current(course, ship.coming_current, speed), speed
 
 
 @inline

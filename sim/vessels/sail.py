@@ -61,7 +61,7 @@ def _turn(heading: complex, wanted: complex, angle: float) -> tuple[complex, com
 
 
 @inline
-def _respond(
+def respond(
     ship: Record, heading: complex, speed: float, wanted_heading: complex, wanted_speed: float, span: float
 ) -> tuple[complex, float, complex]:
     """The heading and speed after so many seconds of answering the helm, and the move over the ground."""
@@ -149,7 +149,7 @@ def _lay_track(
                 if not started:
                     ship.heading, ship.speed = wanted_heading, wanted_speed * (ship.status == UNDERWAY)
                     return
-            heading, speed, move = _respond(ship, heading, speed, wanted_heading, wanted_speed, span)
+            heading, speed, move = respond(ship, heading, speed, wanted_heading, wanted_speed, span)
             if near_goal and track.outcome == PENDING and _may_arrive(ship, waypoints[ship.leg]):
                 end_voyage(
                     track, time + span * _circle_entry(here - goal, move, ship.arrival_radius), ARRIVED

@@ -8,7 +8,7 @@ import numpy as np
 from ....sim.geodesy import Frame, frame_at, length, offset_to, scaled, seen_from, unit
 from ....sim.jit import Record, Table, inline, kernel, routine, typed_once
 from ....sim.lanes import LAST, WIDTH, double, greatest, lane, lane_numbers, minimum, single
-from ....sim.vessels.helm import _stem_current
+from ....sim.vessels.helm import stem_current
 from ....sim.vessels.power import stopping_distance
 from .chart import Points, distance_to_leg, normal_at
 from .leg import everywhere, keep, resume, retrace, sail
@@ -75,10 +75,10 @@ def _make_for(hull: Record, helm: Record, aim: complex, span: float, top: float,
         return Command(speed, unit(through_water) if speed > 0.05 else helm.heading, 0j)
     # The turn sets the ship to one side, so it turns a little further.
     for _ in range(3 if length(aim) > 2.5 * hull.turning_radius else 0):
-        reached = run_to(hull, helm, _stem_current(course, helm.drift, speed), speed, length(aim))
+        reached = run_to(hull, helm, stem_current(course, helm.drift, speed), speed, length(aim))
         corrected = course * seen_from(unit(reached), unit(aim))
         course = corrected if seen_from(unit(aim), corrected).real > 0.7 else course
-    return Command(speed, _stem_current(course, helm.drift, speed), course)
+    return Command(speed, stem_current(course, helm.drift, speed), course)
 
 
 @routine

@@ -7,7 +7,7 @@ import math
 
 from ....sim.geodesy import Frame, displace, length, scaled
 from ....sim.jit import Record, inline, routine
-from ....sim.vessels.sail import _respond
+from ....sim.vessels.sail import respond
 from .chart import sound
 from .tables import Passage
 
@@ -47,7 +47,7 @@ def run_to(hull: Record, helm: Record, heading: complex, speed: float, distance:
     """Where an order has taken the ship once it is so far off, or else by the next order."""
     here, bow, way, looks = _outset(helm, heading, speed)
     for _ in range(looks):
-        bow, way, move = _respond(hull, bow, way, heading, speed, helm.span / looks)
+        bow, way, move = respond(hull, bow, way, heading, speed, helm.span / looks)
         here += move
         if length(here) >= distance:
             break
@@ -62,7 +62,7 @@ def rehearse(passage: Passage, helm: Record, frame: Frame, heading: complex, spe
     least, free, look = ample, 0.0, 0
     while look < looks or way > 0.0:
         ordered = look < looks
-        bow, way, move = _respond(hull, bow, way, heading, speed if ordered else 0.0, helm.span / looks)
+        bow, way, move = respond(hull, bow, way, heading, speed if ordered else 0.0, helm.span / looks)
         look, left = look + 1, length(move)
         while free < left:
             left -= free
