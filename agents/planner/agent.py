@@ -33,5 +33,7 @@ class Planner(Agent):
         if self._navigator is None:
             from .navigator import Navigator
 
-            self._navigator = Navigator(view, self.objective, self.margin, self.careful or self.objective == "risk")
+            self._navigator = Navigator(
+                view, self.objective, self.margin, self.careful or self.objective == "risk"
+            )
         return self._navigator.act(view)

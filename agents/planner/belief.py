@@ -106,7 +106,9 @@ def spots_of(readings: Readings, forecasts: Sequence[Forecast]) -> Spots:
     return Spots(readings.normals[sites], leads, reports)
 
 
-def _with_site_forecasts(latest: np.ndarray, now: float, forecasts: Sequence[Forecast]) -> tuple[np.ndarray, np.ndarray]:
+def _with_site_forecasts(
+    latest: np.ndarray, now: float, forecasts: Sequence[Forecast]
+) -> tuple[np.ndarray, np.ndarray]:
     sources = {name: next((one for one in forecasts if name in one.gives), None) for name in _SENSED}
     local = {name: one for name, one in sources.items() if isinstance(one, SiteForecast)}
     leads = np.array(sorted({0.0, *(lead for one in local.values() for lead in one.leads)}))
@@ -115,6 +117,8 @@ def _with_site_forecasts(latest: np.ndarray, now: float, forecasts: Sequence[For
     for name, forecast in local.items():
         said = forecast.values[list(forecast.gives).index(name), :WIDTH]
         worst = {"visibility": 0, "wind_from": said.shape[-1] // 2}.get(name, -1)
-        later = np.minimum(forecast.leads.searchsorted(leads[1:] + now - forecast.issued - 1), said.shape[1] - 1)
+        later = np.minimum(
+            forecast.leads.searchsorted(leads[1:] + now - forecast.issued - 1), said.shape[1] - 1
+        )
         values[1:, _SENSED.index(name)] = said[:, later, worst].T
     return values, np.append(leads, leads[-1] + _MEMORY)

@@ -46,7 +46,9 @@ class Chart:
     def east_at(self, place: Any) -> Any:
         """The unit vector on the plane that points east."""
         x, y = (self.origin[n] + (place * self._to_normal[n]).real for n in (0, 1))
-        east = x * (self._from_normal[1] - place * self.origin[1]) - y * (self._from_normal[0] - place * self.origin[0])
+        east = x * (self._from_normal[1] - place * self.origin[1]) - y * (
+            self._from_normal[0] - place * self.origin[0]
+        )
         return east / abs(east)
 
     def lat_lon(self, place: Any) -> tuple[np.ndarray, np.ndarray]:

@@ -106,13 +106,27 @@ def _in_ways(chart: Any, route: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return lon / _WAY_EAST + 1j * lat / _WAY_NORTH, route["time"] * (_SPEED / _WAY)
 
 
-def _sampled(flow_at: Callable[..., np.ndarray], low: complex, high: complex, until: float, size: tuple[int, int]) -> Replay:
+def _sampled(
+    flow_at: Callable[..., np.ndarray], low: complex, high: complex, until: float, size: tuple[int, int]
+) -> Replay:
     """The current between two corners and up to a time, as replayed data."""
     corners = np.linspace(low, high, size[0])
-    flow = flow_at(corners.real + 1j * corners.imag[:, None], np.linspace(0, until, size[1])) * np.float32(_SPEED)
+    flow = flow_at(corners.real + 1j * corners.imag[:, None], np.linspace(0, until, size[1])) * np.float32(
+        _SPEED
+    )
     flow = flow.repeat(2, axis=0) if len(flow) == 1 else flow  # interpolation needs an interval
-    axes = np.linspace(0, until * _WAY / _SPEED, len(flow)), corners.imag * _WAY_NORTH, corners.real * _WAY_EAST
+    axes = (
+        np.linspace(0, until * _WAY / _SPEED, len(flow)),
+        corners.imag * _WAY_NORTH,
+        corners.real * _WAY_EAST,
+    )
     grids = np.zeros(len(QUANTITIES), GRID)
     per_step = [1 / (axis[1] - axis[0]) for axis in axes]
-    fill(grids[CURRENT], first=np.cumsum([0, *flow.shape[:2]]), size=flow.shape, per_step=per_step, components=2)
+    fill(
+        grids[CURRENT],
+        first=np.cumsum([0, *flow.shape[:2]]),
+        size=flow.shape,
+        per_step=per_step,
+        components=2,
+    )
     return Replay(grids, np.concatenate(axes), flow.view(np.float32).ravel())

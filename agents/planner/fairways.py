@@ -30,13 +30,17 @@ class Fairways:
         problem = self._problem
         if waypoint in self._built:
             return self._built[waypoint], self._leaf_in_sight(self._built[waypoint], place)
-        if not first_in_sight(problem.passage, place, np.array([self._arrival(place, waypoint)]), problem.berth / 2):
+        if not first_in_sight(
+            problem.passage, place, np.array([self._arrival(place, waypoint)]), problem.berth / 2
+        ):
             return _OPEN_SEA, -1
         from .quadtree import fairway  # SciPy's graphs are slow to import
 
         stage, leaf = (waypoint - 1 if problem.brief.strict else 0, waypoint), -1
         for attempt in range(_ATTEMPTS):
-            self._built[waypoint] = fairway(problem.chart, *stage, problem.leash(waypoint), problem.berth, attempt)
+            self._built[waypoint] = fairway(
+                problem.chart, *stage, problem.leash(waypoint), problem.berth, attempt
+            )
             if (leaf := self._leaf_in_sight(self._built[waypoint], place)) >= 0:
                 break
         return self._built[waypoint], leaf

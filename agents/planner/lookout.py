@@ -17,7 +17,11 @@ from ...sim.weather.tables import SYSTEM, describe_systems
 from .chart import Chart
 
 # The systems tried: by bearing, radius of the core, and decay lengths from the ship to the core.
-_BEARINGS, _RADII, _GAPS = np.exp(2j * np.pi * np.arange(24) / 24), np.array([6000.0, 2200.0]), [-0.4, 0, 0.25, 0.5, 0.8, 1.15, 1.6, 2.3]
+_BEARINGS, _RADII, _GAPS = (
+    np.exp(2j * np.pi * np.arange(24) / 24),
+    np.array([6000.0, 2200.0]),
+    [-0.4, 0, 0.25, 0.5, 0.8, 1.15, 1.6, 2.3],
+)
 _DECAY = 0.6  # the decay length, in radii
 _RADIUS = np.tile(np.repeat(_RADII, len(_GAPS)), len(_BEARINGS))[:, None]
 _OFFSET = np.outer(_BEARINGS, np.outer(_RADII, 1 + _DECAY * np.array(_GAPS))).reshape(-1, 1)
@@ -29,7 +33,7 @@ _INFLOW = math.radians(20)
 
 # Seconds: a reading's weight falls by e in the first; readings and sightings are dropped after the second;
 # the background follows the readings over the third; and a system is taken to die out in the last.
-_FADING, _KEPT, _SETTLING, _LASTING = 900.0, 1800.0, 7200.0, 6*3600.0
+_FADING, _KEPT, _SETTLING, _LASTING = 900.0, 1800.0, 7200.0, 6 * 3600.0
 
 # Standard errors of the logarithm of visibility, of its background, and of the wind in m/s.
 _HAZE_ERROR, _BACKGROUND_ERROR, _WIND_ERROR = 0.1, 0.15, 3.0
@@ -83,7 +87,9 @@ class Lookout:
         if not (new := taken > self._looked_at).any():
             return False
         haze = np.log(np.maximum(readings.latest("visibility"), 1.0))
-        wind = -self._chart.east_at(place) * readings.latest("wind_speed") * toward(readings.latest("wind_from"))
+        wind = (
+            -self._chart.east_at(place) * readings.latest("wind_speed") * toward(readings.latest("wind_from"))
+        )
         self._log.append(np.array([taken, self._chart.place_of(readings.normals), haze, wind])[:, new])
         while len(self._log) > 1 and self._log[0][0, 0].real < readings.time - _KEPT:
             self._log.popleft()

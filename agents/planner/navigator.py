@@ -108,7 +108,9 @@ class Navigator:
         problem, lookout = self._problem, self._lookout
         changed = lookout.look(view.readings, self._place)
         clear, drift = self._background
-        if changed or not (abs(self._drift - drift) < 0.005 * problem.top_speed and 0.95 < lookout.clear / clear < 1.05):
+        if changed or not (
+            abs(self._drift - drift) < 0.005 * problem.top_speed and 0.95 < lookout.clear / clear < 1.05
+        ):
             self._background = lookout.clear, self._drift
             guess = plain_weather(*self._background, lookout.systems(), view.time)
             margin = _GUESS_MARGIN * self._margin if len(guess.systems) else 0.0
@@ -141,10 +143,20 @@ class Navigator:
         broken, late = int(end["broken"]), end["time"] > self._problem.brief.deadline
         if not (broken or late or self._warned_of or end["cost"] >= BLOCKED):
             return None
-        troubles = [f"breaks {rule.name}" for n, rule in enumerate(self._rules) if broken >> min(n, LAST_RULE_BIT) & 1]
-        troubles += ["meets a current that it cannot stem"] * bool(broken & SWEPT and end["penalty"] > _SWEPT_AWAY)
-        troubles += ["arrives too late"] * bool(late) + ["finds no way by water"] * bool(end["cost"] >= BLOCKED)
+        troubles = [
+            f"breaks {rule.name}" for n, rule in enumerate(self._rules) if broken >> min(n, LAST_RULE_BIT) & 1
+        ]
+        troubles += ["meets a current that it cannot stem"] * bool(
+            broken & SWEPT and end["penalty"] > _SWEPT_AWAY
+        )
+        troubles += ["arrives too late"] * bool(late) + ["finds no way by water"] * bool(
+            end["cost"] >= BLOCKED
+        )
         if self._warned_of.issuperset(troubles) and (troubles or not self._warned_of):
             return None
         self._warned_of = self._warned_of.union(troubles) if troubles else set()
-        return f"No safe route. The least bad {' and '.join(troubles)}." if troubles else "The route is safe again."
+        return (
+            f"No safe route. The least bad {' and '.join(troubles)}."
+            if troubles
+            else "The route is safe again."
+        )

@@ -98,12 +98,16 @@ class Problem:
 
     def _identify_layers(self) -> None:
         layers = self._parts["layers"]
-        layers["identity"] = [self.chart.identity(n, self.berth, reach) for n, reach in enumerate(layers["reach"])]
+        layers["identity"] = [
+            self.chart.identity(n, self.berth, reach) for n, reach in enumerate(layers["reach"])
+        ]
 
     @property
     def passage(self) -> Passage:
         if self._passage is None:
-            self._passage = Passage(land=self.chart.land, zones=self.chart.zones, traces=scratch.traces, **self._parts)
+            self._passage = Passage(
+                land=self.chart.land, zones=self.chart.zones, traces=scratch.traces, **self._parts
+            )
         return self._passage
 
     @property

@@ -55,7 +55,9 @@ class Router:
         best = self.improve(self._direct(start) if afresh else route)
         if best.cost >= BLOCKED and not afresh:
             best, afresh = self.improve(self._direct(start)), True
-        self._plain_sailing = (afresh or self._plain_sailing) and self._is_plain(route if len(route) > 1 else self._traced(self._direct(start)))
+        self._plain_sailing = (afresh or self._plain_sailing) and self._is_plain(
+            route if len(route) > 1 else self._traced(self._direct(start))
+        )
         if self._plain_sailing and not afresh:
             return best
         search = np.zeros(1, SEARCH)
@@ -78,7 +80,9 @@ class Router:
         troubled = route["leg_penalty"] > _NO_TROUBLE
         self._plain_sailing &= not troubled.any()
         if troubled.any() and len(route) < _MOST_NODES / 3:
-            shortest = max(_TROUBLED_LEG * problem.terms["resolution"], troubled.sum() * longest / (_MOST_NODES / 3))
+            shortest = max(
+                _TROUBLED_LEG * problem.terms["resolution"], troubled.sum() * longest / (_MOST_NODES / 3)
+            )
             route = divided(route, np.where(troubled, shortest, np.inf))
         cost = refine(problem.passage, route, 12, tolerance)
         while strong and len(route) < _MOST_NODES and cost < BLOCKED and longest > problem.length / 50:
@@ -115,7 +119,9 @@ class Router:
             parts.append(self._tied(new_route(corners), waypoint))
         return joined(parts)
 
-    def _search(self, start: np.ndarray, lattice: Lattice, bound: float, search: np.ndarray) -> np.ndarray | None:
+    def _search(
+        self, start: np.ndarray, lattice: Lattice, bound: float, search: np.ndarray
+    ) -> np.ndarray | None:
         """A route for less than a cost, from each waypoint that it must reach to the next; or None."""
         problem, parts = self.problem, [start]
         terms, radius = problem.terms, problem.brief.arrival_radius
@@ -135,12 +141,16 @@ class Router:
             route["least"] = route["took"]
         return route
 
-    def _search_stage(self, start: np.ndarray, waypoint: int, lattice: Lattice, search: np.ndarray) -> np.ndarray:
+    def _search_stage(
+        self, start: np.ndarray, waypoint: int, lattice: Lattice, search: np.ndarray
+    ) -> np.ndarray:
         problem, labels, place = self.problem, scratch.labels, complex(start["place"][0])
         goal, (cells, leaf) = problem.chart.waypoints[waypoint], self._fairways.near(place, waypoint)
         way = cells["to_go"][leaf] if leaf >= 0 else abs(goal - place)
         # With few sizes of lattice, the same moves come up again and need not be surveyed again.
-        spacing = 2 ** (round(2 * math.log2(max(way, 0.3 * problem.length / len(problem.gates)) / lattice.cells)) / 2)
+        spacing = 2 ** (
+            round(2 * math.log2(max(way, 0.3 * problem.length / len(problem.gates)) / lattice.cells)) / 2
+        )
         stride = lattice.stride * spacing
         fill(search, goal=goal, radius=problem.leash(waypoint), spacing=spacing, stride=stride)
         fill(search, resolution=max(1.5 * problem.terms["resolution"], stride / 6))
@@ -165,6 +175,8 @@ class Router:
         speeds = np.linspace(0.05, 1, 40) * problem.top_speed
         fuel = problem.burn(speeds) * way / speeds
         overrun = np.maximum(burnt + fuel - terms["budget"], 0)
-        cheapest = speeds[np.lexsort((terms["time_cost"] * way / speeds + terms["fuel_cost"] * fuel, overrun))[0]]
+        cheapest = speeds[
+            np.lexsort((terms["time_cost"] * way / speeds + terms["fuel_cost"] * fuel, overrun))[0]
+        ]
         needed = 1.15 * way / max(terms["deadline"] - terms["now"], 1.0) + 0.5 * problem.strongest_current
         return min(max(cheapest, needed), problem.top_speed)

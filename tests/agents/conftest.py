@@ -20,7 +20,12 @@ def passage(sail):
     """
 
     def run(ship=None, weather=None, keep=None, **keys):
-        vessel = {"route": [(0, 0), (0, 30_000)], "speed": "6 m/s", "agent": "planner", "forecasters": ["oracle"]}
+        vessel = {
+            "route": [(0, 0), (0, 30_000)],
+            "speed": "6 m/s",
+            "agent": "planner",
+            "forecasters": ["oracle"],
+        }
         kept = {"keep": {"always": keep} if isinstance(keep, str) else keep} if keep else {}
         keys = {"duration": "5 h", "requirements": kept | {"arrives": {"eventually": "arrived"}}} | keys
         return sail(vessel | (ship or {}), weather, **keys)

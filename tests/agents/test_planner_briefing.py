@@ -18,7 +18,11 @@ SHIP = {"route": [(0, 0), (0, 9000)], "speed": "5 m/s"}
 
 def test_the_brief_states_the_scenario(simulate, rectangles):
     requirements = {
-        "slows": {"always": "stopping_distance <= visibility / 2", "when": "wind > 9 m/s or underway", "grace": "2 min"},
+        "slows": {
+            "always": "stopping_distance <= visibility / 2",
+            "when": "wind > 9 m/s or underway",
+            "grace": "2 min",
+        },
         "arrives": {"eventually": "arrived", "within": "90 min"},
     }
     zones = [{"name": "roads", "file": rectangles("roads", (0, 0, 9, 9)), "speed_limit": "3 m/s"}]
@@ -36,7 +40,12 @@ def test_the_brief_marks_the_edge_of_replayed_data_across_180(simulate, netcdf):
     file = netcdf(lon=(179, 180, 181), eastward_wind=1, northward_wind=0)
     simulation = simulate({"route": [{"lat": 0, "lon": 179.9}]}, {"replay": [file]})
     uncharted = simulation.vessel().view().brief.uncharted
-    assert uncharted.contains([0, 0, 0, 1.1], [179.1, -179.1, -178.9, 180]).tolist() == [False, False, True, True]
+    assert uncharted.contains([0, 0, 0, 1.1], [179.1, -179.1, -178.9, 180]).tolist() == [
+        False,
+        False,
+        True,
+        True,
+    ]
 
 
 def test_radar_shows_the_ships_at_sea_within_range_nearest_first(simulate):
@@ -44,7 +53,11 @@ def test_radar_shows_the_ships_at_sea_within_range_nearest_first(simulate):
         {"name": "far", "route": [(0, 60_000)]},
         {"name": "crossing", "route": [(-5000, 0), (-5000, 9000)], "speed": "4 m/s"},
         {"name": "moored", "route": [(2000, 0)], "type": "trawler"},
-        {"name": "waiting", "route": [(900, 0), (9000, 0)], "depart": {"when": "wind > 9 m/s", "wait": "1 h"}},
+        {
+            "name": "waiting",
+            "route": [(900, 0), (9000, 0)],
+            "depart": {"when": "wind > 9 m/s", "wait": "1 h"},
+        },
     ]
     view = simulate(SHIP, {"current": {"speed": "3 m/s", "toward": 90}}, others).vessel().view()
     assert (view.speed, view.ground_speed) == pytest.approx((5, 4))
@@ -61,7 +74,9 @@ def test_a_note_is_logged_once_as_plain_text_wherever_results_go(sail, tmp_path)
             return Order(note="<b>Fog</b>\x1b\nahead" if view.time >= 600 else None)
 
     result, text = sail(SHIP | {"agent": "talker"}, plugins=[Talker]), "<b>Fog</b> ahead"
-    assert result.events.query("event == 'note'")[["elapsed_s", "subject"]].to_numpy().tolist() == [[600, text]]
+    assert result.events.query("event == 'note'")[["elapsed_s", "subject"]].to_numpy().tolist() == [
+        [600, text]
+    ]
     assert f"  note    at 10 min: {text}" in verdict_lines(result)
     folder = result.save(tmp_path / "out")
     summary = json.loads((folder / "summary.json").read_text("utf-8"))

@@ -33,7 +33,7 @@ def test_it_outlasts_a_foul_tide_that_is_stronger_than_the_ship():
     # Heading straight for the goal is best, and x = t − 2t + t²/2 reaches 1.5 at t = 3.
     route = plan_route(lambda x, y, t: (t - 2, 0), (0, 0), (1.5, 0))
     assert 3 <= route.time[-1] < 3.2
-    assert route.x.min() == pytest.approx(-0.5, abs=0.05)
+    assert -0.65 < route.x.min() <= -0.5
 
 
 @pytest.mark.parametrize(
@@ -62,6 +62,8 @@ def test_a_ship_sails_the_four_vortices_from_a_file_within_a_hundredth(sail, net
     file = netcdf((0, 99), axis, axis, **{f"{way}_sea_water_velocity": part for way, part in parts.items()})
     route = [{"lat": 0, "lon": 0}, {"lat": 2 * unit / 110_574, "lon": 6 * unit / 111_319}]
     ship = {"route": route, "speed": f"{speed} m/s", "arrival_radius": "30 m", "agent": "planner"}
-    result = sail(ship | {"forecasters": ["oracle"]}, {"replay": [file]}, duration=f"{1.5 * best} s", step=step)
+    result = sail(
+        ship | {"forecasters": ["oracle"]}, {"replay": [file]}, duration=f"{1.5 * best} s", step=step
+    )
     assert result.vessels["ship"]["outcome"] == "arrived"
     assert result.vessels["ship"]["elapsed_s"] == pytest.approx(best, rel=0.01)

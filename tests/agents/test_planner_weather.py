@@ -61,8 +61,13 @@ def test_it_times_a_strait_to_follow_a_drifting_bank_through(passage, bank, stra
 
 
 def test_with_no_safe_route_it_says_so_and_crosses_the_thinner_fog(passage, bank, rectangles):
-    land = rectangles("land", *((w, 14_000, e, 16_000) for w, e in [(-300e3, -1500), (1500, 9000), (12_000, 300e3)]))
-    fog = [bank((0, 15_000), 4000, core_visibility="100 m"), bank((10_500, 15_000), 1600, core_visibility="900 m")]
+    land = rectangles(
+        "land", *((w, 14_000, e, 16_000) for w, e in [(-300e3, -1500), (1500, 9000), (12_000, 300e3)])
+    )
+    fog = [
+        bank((0, 15_000), 4000, core_visibility="100 m"),
+        bank((10_500, 15_000), 1600, core_visibility="900 m"),
+    ]
     result = passage(weather={"fog": fog}, keep=SEES, land=land)
     assert voyage(result)["outcome"] == "arrived" and voyage(result)["min_visibility_m"] > 800
     assert voyage(result)["notes"][0] == {"elapsed_s": 0, "text": "No safe route. The least bad breaks keep."}
@@ -90,7 +95,10 @@ def test_it_slows_in_fog_that_it_cannot_go_round(passage, bank, strait, keep, fo
 
 
 def test_a_grace_lets_it_cross_a_bank_that_it_would_otherwise_go_round(passage, bank):
-    keep, fog = {"always": "visibility >= 3 km", "when": "visibility < 3 km"}, {"fog": [bank((0, 15_000), 3000)]}
+    keep, fog = (
+        {"always": "visibility >= 3 km", "when": "visibility < 3 km"},
+        {"fog": [bank((0, 15_000), 3000)]},
+    )
     ample, short = (passage(weather=fog, keep=keep | {"grace": grace}) for grace in ("40 min", "5 min"))
     assert ample.passed and short.passed
     assert voyage(ample)["elapsed_s"] < 1.001 * STRAIGHT < 1.01 * STRAIGHT < voyage(short)["elapsed_s"]
@@ -106,8 +114,9 @@ def test_it_keeps_any_limit_that_a_storm_would_break(passage, bank, keep):
 def test_least_fuel_is_the_steady_speed_that_just_meets_the_deadline(passage):
     deadline = {"eventually": "arrived", "within": "2 h"}
     result = passage({"agent": "planner:objective=fuel"}, keep=deadline)
-    steady = passage({"agent": "follow-route", "speed": f"{STRAIGHT * 6 / 7200} m/s"})
-    assert result.passed and voyage(result)["fuel_kg"] < 1.06 * voyage(steady)["fuel_kg"]
+    steady = passage({"agent": "follow-route", "speed": f"{STRAIGHT * 6 / voyage(result)['elapsed_s']} m/s"})
+    assert result.passed and voyage(result)["elapsed_s"] > 0.95 * 7200
+    assert voyage(result)["fuel_kg"] < 1.02 * voyage(steady)["fuel_kg"]
 
 
 def test_it_slows_to_stay_within_a_budget_of_fuel(passage):
@@ -131,7 +140,9 @@ def test_readings_save_it_from_a_bank_that_the_forecast_lacks(passage, bank):
 
     ship = {"drones": {"bearings": [0, 90, 270], "offset": "1 mi", "ideal": True}}
     for name in ("none", "persistence", "rosy"):
-        result = passage(ship | {"forecasters": [name]}, {"fog": [bank((0, 15_000), 3000)]}, SEES, plugins=[Rosy])
+        result = passage(
+            ship | {"forecasters": [name]}, {"fog": [bank((0, 15_000), 3000)]}, SEES, plugins=[Rosy]
+        )
         assert result.passed, name
 
 
@@ -158,7 +169,10 @@ def storm_field(agent, forecaster, seeds):
 def test_in_the_storm_field_it_is_far_safer_than_the_route_for_little_time(forecaster, share, longer):
     held, planned = (storm_field(agent, forecaster, range(24)) for agent in ("follow-route", "planner"))
     held.run(), planned.run()
-    broke, times = zip(*(((final_margins(e.worlds) < 0).sum(0), e.worlds.ships["ended_at"].mean()) for e in (held, planned)), strict=True)
+    broke, times = zip(
+        *(((final_margins(e.worlds) < 0).sum(0), e.worlds.ships["ended_at"].mean()) for e in (held, planned)),
+        strict=True,
+    )
     assert broke[0][0] > 10 and (broke[1] <= share * broke[0]).all()
     assert times[1] < longer * times[0]
 

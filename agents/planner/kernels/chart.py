@@ -118,7 +118,9 @@ def _at_least(layer: Record, middle: Points, half: Lanes) -> Lanes:
 
 
 @routine
-def _survey_layer(passage: Passage, number: int, start: Points, end: Points, middle: Points, half: Lanes) -> Lanes:
+def _survey_layer(
+    passage: Passage, number: int, start: Points, end: Points, middle: Points, half: Lanes
+) -> Lanes:
     layer, crowding, sounded = passage.layers[number], single(0.0), False
     row, bound = passage.signals[layer.signal], _at_least(layer, middle, half)
     for one in range(WIDTH):

@@ -50,7 +50,9 @@ def _place_at(route: Table, time: float) -> tuple[complex, int]:
     for number in range(1, len(route)):
         node = route[number]
         if node.time > time:
-            return node.place + scaled(route[number - 1].place - node.place, (node.time - time) / node.took), number
+            return node.place + scaled(
+                route[number - 1].place - node.place, (node.time - time) / node.took
+            ), number
     end = route[len(route) - 1]
     return end.place + scaled(end.anchor - end.place, 0.3), len(route) - 1
 
@@ -61,7 +63,9 @@ def _allowed_speed(passage: Passage, helm: Record, start: Record, toward: comple
     speeds = double(lane_numbers() + 1) * (helm.ordered_speed / WIDTH)
     reach = (speeds + length(helm.drift)) * helm.span + stopping_distance(passage.hull[0], speeds)
     end = Points(start.place.real + reach * toward.real, start.place.imag + reach * toward.imag)
-    made = sail(passage, resume(passage, start), everywhere(start.place), end, double(0.0), lane(reach, LAST) / 8)
+    made = sail(
+        passage, resume(passage, start), everywhere(start.place), end, double(0.0), lane(reach, LAST) / 8
+    )
     return min(greatest(minimum(single(speeds), made.allowed)), helm.ordered_speed)
 
 
@@ -102,7 +106,10 @@ def _first_missed(route: Table, ahead: int, aim: complex, radius: float) -> int:
     """The first waypoint before a node that must be reached, but that a straight run would miss; or 0."""
     for number in range(1, ahead):
         node = route[number]
-        if node.leash < math.inf and distance_to_leg(node.anchor, route[0].place, aim) > _NEAR_ENOUGH * radius:
+        if (
+            node.leash < math.inf
+            and distance_to_leg(node.anchor, route[0].place, aim) > _NEAR_ENOUGH * radius
+        ):
             return number
     return 0
 
@@ -139,7 +146,9 @@ def _command(passage: Passage, helm: Record, route: Table) -> Command:
         for node in range(passed + 1):
             along = _offset(terms, frame, route[node].place) if node < passed else aim
             wanted = room_about(passage, frame, along, wanted) if wanted > 0.0 else wanted
-        if room >= max(_ENOUGH_ROOM * min(wanted, terms.berth), min(1.02 * terms.offing, 0.98 * wanted), 1e-3):
+        if room >= max(
+            _ENOUGH_ROOM * min(wanted, terms.berth), min(1.02 * terms.offing, 0.98 * wanted), 1e-3
+        ):
             return order
         if room > best_room:
             best_room, best = room, order

@@ -70,7 +70,9 @@ def resume(passage: Passage, node: Record) -> Progress:
         store(passage.work[0].held[timer], node.held[timer])
     totals = double(node.time), double(node.cost), double(node.penalty), single(node.fuel)
     current = Points(single(node.current.real), single(node.current.imag))
-    return Progress(*totals, single(node.speed), single(node.pace), current, integer(node.broken), single(0.0))
+    return Progress(
+        *totals, single(node.speed), single(node.pace), current, integer(node.broken), single(0.0)
+    )
 
 
 @inline
@@ -152,7 +154,9 @@ class _Held(NamedTuple):
 
 
 @inline
-def _hold(course: Points, weather: Conditions, run: Lanes, least: Lanes, best: Lanes, headway: float) -> _Held:
+def _hold(
+    course: Points, weather: Conditions, run: Lanes, least: Lanes, best: Lanes, headway: float
+) -> _Held:
     """The triangle of velocities: what is left of the speed after stemming the current goes along the line."""
     along = weather.current_east * course.x + weather.current_north * course.y
     across = weather.current_north * course.x - weather.current_east * course.y
@@ -163,7 +167,9 @@ def _hold(course: Points, weather: Conditions, run: Lanes, least: Lanes, best: L
     span = where((along > spare) & (run > _NO_RUN), minimum(span, run / (along - spare)), span)
     ahead = run / maximum(span, 1e-6) - along
     needed = maximum(hypot(ahead, across), 1e-6)
-    bow = Points((ahead * course.x + across * course.y) / needed, (ahead * course.y - across * course.x) / needed)
+    bow = Points(
+        (ahead * course.x + across * course.y) / needed, (ahead * course.y - across * course.x) / needed
+    )
     return _Held(span, minimum(needed, best), bow, pace, maximum(needed / best - (1 + 1e-4), 0.0))
 
 
@@ -202,7 +208,9 @@ def sail(
 
         held = _hold(course, weather, run, least_span, best, _HEADWAY * ordered)
         power = clip(steady_power(hull, sea, held.speed, held.bow.x, held.bow.y), 0.0, hull.engine_power)
-        gathered = maximum(held.speed * held.speed - speed * speed, 0.0) * (0.5 * hull.mass / PROPULSIVE_EFFICIENCY)
+        gathered = maximum(held.speed * held.speed - speed * speed, 0.0) * (
+            0.5 * hull.mass / PROPULSIVE_EFFICIENCY
+        )
         span, speed, swept = held.span, held.speed, held.swept
         burnt = ((power + hull.auxiliary_power) * span + gathered) * hull.fuel_consumption
 

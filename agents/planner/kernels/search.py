@@ -99,7 +99,9 @@ def _guide(passage: Passage, search: Record, cells: Table, place: complex) -> tu
 
 
 @inline
-def _moves(passage: Passage, search: Record, cells: Table, node: Record, facing: complex) -> tuple[Points, Points, Lanes, bool]:
+def _moves(
+    passage: Passage, search: Record, cells: Table, node: Record, facing: complex
+) -> tuple[Points, Points, Lanes, bool]:
     """Each lane's end, heading and least duration, and whether the guided one arrives."""
     headings = _WAITING if search.period < math.inf else _GUIDED
     sine, cosine = sin_cos(single(lane_numbers() - headings // 2) * (search.fan / headings))
@@ -119,11 +121,15 @@ def _moves(passage: Passage, search: Record, cells: Table, node: Record, facing:
 @routine
 def _priority(terms: Record, search: Record, left: float, time: float, cost: float) -> float:
     """The least that the whole route can cost."""
-    return cost + left * search.least_cost + overrun(terms, time + left * search.least_pace + search.beyond, 0.0)
+    return (
+        cost + left * search.least_cost + overrun(terms, time + left * search.least_pace + search.beyond, 0.0)
+    )
 
 
 @routine
-def _expand(passage: Passage, search: Record, cells: Table, tables: Tables, number: int, facing: complex) -> None:
+def _expand(
+    passage: Passage, search: Record, cells: Table, tables: Tables, number: int, facing: complex
+) -> None:
     labels, queue, slots = tables
     terms, node, wanted, lefts = passage.terms[0], labels[number], passage.work[0].wanted, scratch(1)[0]
     end, bow, least, arrives = _moves(passage, search, cells, node, facing)
@@ -147,7 +153,9 @@ def _expand(passage: Passage, search: Record, cells: Table, tables: Tables, numb
         place, arrived = point_in(end, one), arrives and one == _GUIDED
         time, cost = lane(made.time, one), lane(made.cost, one)
         priority, broken = _priority(terms, search, lefts[one], time, cost), lane(made.broken, one)
-        search.hindered |= (lane(made.penalty, one) > node.penalty and not broken & SWEPT) or broken & SLOWED != 0
+        search.hindered |= (
+            lane(made.penalty, one) > node.penalty and not broken & SWEPT
+        ) or broken & SLOWED != 0
         if not (wanted[one] and priority < search.best):
             continue
         if arrived:
