@@ -22,6 +22,9 @@ from .rules import WEATHER_SIGNALS
 # It refines its plan, or searches again, when the cost has changed by these shares of the time that is left.
 _REFINE_AT, _SEARCH_AT = 0.003, 0.05
 
+# But not for falling so many ticks behind, as it does at corners, where only distance counts.
+_SLIP = 4
+
 # Seconds between searches: the least, unless the plan has come to break something more; and the most.
 _SHORTEST_UNPLANNED, _LONGEST_UNPLANNED = 900.0, 3 * 3600.0
 
@@ -127,6 +130,9 @@ class Navigator:
         first, cost = take_up(problem.passage, route, self._place, view.speed, view.fuel)
         self._route = route = route[first:]
         surprise = abs(cost - self._expected) / (route["time"][-1] - view.time + 10 * view.brief.tick)
+        untroubled = route["penalty"][-1] == 0 and not (problem.current_varies or problem.terms["fuel_cost"])
+        if untroubled and abs(cost - self._expected) < _SLIP * view.brief.tick:
+            surprise = 0.0
         if new_forecast or unplanned > (_SHORTEST_UNPLANNED if surprise > _SEARCH_AT else _LONGEST_UNPLANNED):
             self._search(route)
         elif new_guess or surprise > _REFINE_AT:

@@ -105,7 +105,7 @@ def trace(passage: Passage, number: int, start: complex, end: complex) -> tuple[
         rate = crowding_at(distance, terms.berth) if layer.wall else 0.0
         crowding += 0.5 * (before + rate) * stride
         nearest, before = min(nearest, distance), rate
-        if done >= run or distance - (run - done) > layer.reach:
+        if not done < run or distance - (run - done) > layer.reach:
             return nearest, crowding
         stride = min(max(distance - layer.reach, 0.7 * abs(distance), shortest), run - done)
         done = done + stride if stride < run - done else run

@@ -95,7 +95,9 @@ def _escape(passage: Passage, helm: Record, frame: Frame, aim: complex, top: flo
             order = Command(throttle * top, helm.heading * complex(math.cos(angle), math.sin(angle)), 0j)
             room = rehearse(passage, helm, frame, order.heading, order.speed)
             astray = length(run_to(passage.hull[0], helm, order.heading, order.speed, math.inf) - aim)
-            merit = math.log(room) - astray / passage.terms[0].berth if room > 0.0 else 1e6 * room - 1e3
+            # A ship that cannot go on can still swing toward its way.
+            merit = 0.1 * seen_from(unit(aim), order.heading).real - astray / passage.terms[0].berth
+            merit += math.log(room) if room > 0.0 else 1e6 * room - 1e3
             if merit > best:
                 best, chosen = merit, (room, order)
     return chosen

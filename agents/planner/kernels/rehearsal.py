@@ -4,14 +4,21 @@ Places here are metres east and north of the ship.
 """
 
 import math
+from typing import NamedTuple
 
-from ....sim.geodesy import Frame, displace, length, scaled
+from ....sim.geodesy import Frame, displace, length, scaled, unit
 from ....sim.jit import Record, inline, routine
 from ....sim.vessels.sail import respond
 from .chart import sound
 from .tables import Passage
 
 _SECONDS_A_LOOK = 5.0
+
+# The room after the next order counts this many times over, since that order is not yet given.
+_LAST_RESORT = 3.0
+
+# A current of less than so many m/s is ignored in that. In any other it tries turns of so many radians.
+_SLACK_WATER, _TURNS = 0.05, (0.0, 0.5, -0.5, 1.1, -1.1, 2.0, -2.0)
 
 # The room that counts inside a no-go zone: little, but more than aground.
 _IN_A_ZONE = 10.0
@@ -35,17 +42,25 @@ def room_about(passage: Passage, frame: Frame, offset: complex, limit: float) ->
     return room
 
 
+class Motion(NamedTuple):
+    place: complex
+    bow: complex
+    way: float
+
+
 @inline
-def _outset(helm: Record, heading: complex, speed: float) -> tuple[complex, complex, float, int]:
-    """The place, heading and speed as an order is given, and how many looks there are until the next."""
-    bow, way = (heading, min(speed, helm.speed)) if helm.poised else (helm.heading, helm.speed)
-    return 0j, bow, way, math.ceil(helm.span / _SECONDS_A_LOOK)
+def _outset(helm: Record, heading: complex, speed: float) -> Motion:
+    """The ship as an order is given."""
+    return (
+        Motion(0j, heading, min(speed, helm.speed)) if helm.poised else Motion(0j, helm.heading, helm.speed)
+    )
 
 
 @routine
 def run_to(hull: Record, helm: Record, heading: complex, speed: float, distance: float) -> complex:
     """Where an order has taken the ship once it is so far off, or else by the next order."""
-    here, bow, way, looks = _outset(helm, heading, speed)
+    here, bow, way = _outset(helm, heading, speed)
+    looks = math.ceil(helm.span / _SECONDS_A_LOOK)
     for _ in range(looks):
         bow, way, move = respond(hull, bow, way, heading, speed, helm.span / looks)
         here += move
@@ -55,24 +70,49 @@ def run_to(hull: Record, helm: Record, heading: complex, speed: float, distance:
 
 
 @routine
-def rehearse(passage: Passage, helm: Record, frame: Frame, heading: complex, speed: float) -> float:
-    """The least room under an order and then a stop. If it grounds, it is negative: the sooner, the more."""
-    hull, ample = passage.hull[0], ample_room(passage.terms[0])
-    here, bow, way, looks = _outset(helm, heading, speed)
-    least, free, look = ample, 0.0, 0
-    while look < looks or way > 0.0:
-        ordered = look < looks
-        bow, way, move = respond(hull, bow, way, heading, speed if ordered else 0.0, helm.span / looks)
-        look, left = look + 1, length(move)
+def _obey(
+    passage: Passage, helm: Record, frame: Frame, motion: Motion, heading: complex, speed: float, span: float
+) -> tuple[float, Motion]:
+    """The least room under an order for so many seconds, and the ship after them.
+
+    If it grounds, the room is negative: the sooner, the more. If it arrives, its place is the goal.
+    """
+    hull, (here, bow, way) = passage.hull[0], motion
+    looks, ample = math.ceil(span / _SECONDS_A_LOOK), ample_room(passage.terms[0])
+    least, free = ample, 0.0
+    for look in range(looks):
+        bow, way, move = respond(hull, bow, way, heading, speed, span / looks)
+        left = length(move)
         while free < left:
             left -= free
             room = room_about(passage, frame, here + scaled(move, 1.0 - left / length(move)), 4.0 * ample)
             if room <= 0.0:
-                return -1.0 / look
-            # A stop is only the last resort, since the next order can also turn.
-            least = min(least, room if ordered else 3.0 * room)
+                return -1.0 / (look + 1), motion
+            least = min(least, room)
             free = max(room - least, 0.2 * room, 1.0)
         here, free = here + move, free - left
-        if ordered and length(here - helm.goal) < 0.9 * hull.arrival_radius:
-            break
-    return least
+        if length(here - helm.goal) < 0.9 * hull.arrival_radius:
+            return least, Motion(helm.goal, bow, way)
+    return least, Motion(here, bow, way)
+
+
+@routine
+def rehearse(passage: Passage, helm: Record, frame: Frame, heading: complex, speed: float) -> float:
+    """The least room under an order, and under the best of a few that could follow it. See `_obey`."""
+    hull, drift = passage.hull[0], length(helm.drift)
+    room, after = _obey(passage, helm, frame, _outset(helm, heading, speed), heading, speed, helm.span)
+    if room <= 0.0 or after.place == helm.goal:
+        return room if room > 0.0 else room - _LAST_RESORT
+    stopping = after.way / hull.deceleration
+    if drift < _SLACK_WATER:
+        return min(room, _LAST_RESORT * _obey(passage, helm, frame, after, heading, 0.0, stopping)[0])
+    # In a current, to stop is not to be safe. It must be able to turn and stem it, or to steer on.
+    span = max(stopping, 2.0 * hull.turning_radius / max(2.0 * drift, 1.0))
+    later = _obey(passage, helm, frame, after, -unit(helm.drift), drift, 2.0 * span)[0]
+    for turn in _TURNS:
+        if _LAST_RESORT * later < room:
+            onward = after.bow * complex(math.cos(turn), math.sin(turn))
+            later = max(
+                later, _obey(passage, helm, frame, after, onward, max(0.5 * after.way, 2.0 * drift), span)[0]
+            )
+    return min(room, _LAST_RESORT * later)
