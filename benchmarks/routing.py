@@ -63,9 +63,8 @@ PROBLEMS = {
 
 if __name__ == "__main__":
     PROBLEMS["Techy"].plan()  # loads the kernels
-    print(
-        f"{'Problem':14} {'Best':>7} {'Planned':>8} {'Sailed':>8} {'Over':>8} {'Worst':>8} {'Median':>8} {'Slowest':>8}"
-    )
+    headings = "Planned", "Sailed", "Over", "Worst", "Median", "Slowest"
+    print(f"{'Problem':14} {'Best':>7}", *(f"{heading:>8}" for heading in headings))
     for name, problem in PROBLEMS.items():
         rows = []
         for number, angle in enumerate(np.linspace(0, 2 * np.pi, 24, endpoint=False) * 1.01):

@@ -118,9 +118,9 @@ def brief_of(setup: Setup, worlds: Worlds, world: int, vessel: int, uncharted: A
 def _groups(comparisons: np.ndarray, names: Sequence[str]) -> Iterator[tuple[Limit, ...]]:
     group: list[Limit] = []
     for row in comparisons:
-        other = names[row["other"]] if row["factor"] else None
+        other = names[int(row["other"])] if row["factor"] else None
         above, threshold = bool(row["sign"] > 0), float(row["threshold"])
-        group.append(Limit(names[row["signal"]], above, threshold, other, float(row["factor"])))
+        group.append(Limit(names[int(row["signal"])], above, threshold, other, float(row["factor"])))
         if row["ends_alternative"]:
             yield tuple(group)
             group = []

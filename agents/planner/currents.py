@@ -27,7 +27,7 @@ _WAY_NORTH = _WAY_EAST / (1 - ECCENTRICITY_SQUARED)
 # A hull that nothing slows, and so small that it needs no berth.
 _POINT = Hull(1, 1, 1, _SPEED, 1, 1, 1, 1, 0, 0, 1e9, 0, 1)
 
-# Points along each side of the grid, and in time: for the search, and for the last refinement about its route.
+# Points along each side of the grid, and in time: for the search, then for refining about its route.
 _STEADY_GRIDS, _UNSTEADY_GRIDS = ((201, 1), (401, 1)), ((101, 49), (161, 33))
 _MARGIN = 0.2  # of the second grid, in ways
 
@@ -64,7 +64,7 @@ def plan_route(
         raise InputError("plan_route needs two different points, and a speed, room and horizon above 0.")
     passage_time = abs(way) / speed
 
-    def flow_at(places: np.ndarray, times: np.ndarray) -> np.ndarray:
+    def flow_at(places: Any, times: np.ndarray) -> np.ndarray:
         """By time, row and column. Here the start is 0, the goal is 1, and so is the speed."""
         places = (first + way * places)[None]
         flow = np.empty((len(times), *places.shape[1:]), np.complex64)
@@ -101,7 +101,7 @@ def plan_route(
     return PlannedRoute((first + way * places).real, (first + way * places).imag, times * passage_time)
 
 
-def _in_ways(chart: Any, route: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _in_ways(chart: Any, route: np.ndarray) -> tuple[Any, Any]:
     lat, lon = chart.lat_lon(route["place"])
     return lon / _WAY_EAST + 1j * lat / _WAY_NORTH, route["time"] * (_SPEED / _WAY)
 

@@ -26,7 +26,7 @@ class Fairways:
         return np.append(corners[1:], self._arrival(corners[-1], waypoint))
 
     def near(self, place: complex, waypoint: int) -> tuple[np.ndarray, int]:
-        """The fairway to a waypoint, which has no cells in open sea; and a leaf in sight of a place, or −1."""
+        """The fairway to a waypoint, which is empty in open sea, and a leaf in sight of a place, or −1."""
         problem = self._problem
         if waypoint in self._built:
             return self._built[waypoint], self._leaf_in_sight(self._built[waypoint], place)

@@ -1,7 +1,7 @@
 """Guessing from readings alone where a fog bank or a storm lies.
 
 Visibility falls toward either, and a storm's wind blows round its centre. The lookout tries systems of a few
-sizes all about the ship against the last half hour's readings, and assumes the worst of the one that fits best.
+sizes all about the ship against the last half hour's readings, and assumes the worst of the best fit.
 """
 
 import math
@@ -17,19 +17,17 @@ from ...sim.weather.tables import SYSTEM, describe_systems
 from .chart import Chart
 
 # The systems tried: by bearing, radius of the core, and decay lengths from the ship to the core.
-_BEARINGS, _RADII, _GAPS = (
-    np.exp(2j * np.pi * np.arange(24) / 24),
-    np.array([6000.0, 2200.0]),
-    [-0.4, 0, 0.25, 0.5, 0.8, 1.15, 1.6, 2.3],
-)
+_BEARINGS = np.exp(2j * np.pi * np.arange(24) / 24)
+_RADII, _GAPS = np.array([6000.0, 2200.0]), [-0.4, 0, 0.25, 0.5, 0.8, 1.15, 1.6, 2.3]
 _DECAY = 0.6  # the decay length, in radii
 _RADIUS = np.tile(np.repeat(_RADII, len(_GAPS)), len(_BEARINGS))[:, None]
 _OFFSET = np.outer(_BEARINGS, np.outer(_RADII, 1 + _DECAY * np.array(_GAPS))).reshape(-1, 1)
 
 # In a core: the share of the visibility that is lost, as fitted; the visibility and wind, as assumed.
 _DIMMING, _THICK, _GALE = 0.9, 300.0, 42 * KNOT
-_GOOD = 15e3
 _INFLOW = math.radians(20)
+
+_GOOD = 15e3  # a visibility that no limit is likely to exceed
 
 # Seconds: a reading's weight falls by e in the first; readings and sightings are dropped after the second;
 # the background follows the readings over the third; and a system is taken to die out in the last.

@@ -17,6 +17,7 @@ from .kernels.tables import BLOCKED, CONTACT, HELM, LAST_RULE_BIT, SLOWED, SWEPT
 from .lookout import Lookout
 from .problem import Problem
 from .router import Router
+from .routes import new_route
 from .rules import WEATHER_SIGNALS
 
 # It refines its plan, or searches again, when the cost has changed by these shares of the time that is left.
@@ -52,7 +53,7 @@ class Navigator:
         keeps_clear = Requirement("sea room", ((Limit("traffic_distance", True, sea_room),),))
         self._problem = Problem(brief, view.land, view.zones, [*self._rules, keeps_clear], objective)
         self._router, self._lookout = Router(self._problem), Lookout(self._problem.chart)
-        self._helm, self._route = np.zeros(1, HELM), np.zeros(0)
+        self._helm, self._route = np.zeros(1, HELM), new_route([])
         self._place, self._drift, self._background = 0j, 0j, (math.nan, 0j)
         self._issued, self._planned_at, self._expected = math.nan, -math.inf, 0.0
         self._in_traffic, self._warned_of = False, set[str]()
@@ -107,13 +108,12 @@ class Navigator:
         return is_new
 
     def _guess(self, view: View) -> bool:
-        """Make up a forecast from the readings and the ship's set. Returns whether its systems have changed."""
+        """Make up a forecast from the readings and the ship's set. Returns whether its systems changed."""
         problem, lookout = self._problem, self._lookout
         changed = lookout.look(view.readings, self._place)
         clear, drift = self._background
-        if changed or not (
-            abs(self._drift - drift) < 0.005 * problem.top_speed and 0.95 < lookout.clear / clear < 1.05
-        ):
+        same = abs(self._drift - drift) < 0.005 * problem.top_speed and 0.95 < lookout.clear / clear < 1.05
+        if changed or not same:
             self._background = lookout.clear, self._drift
             guess = plain_weather(*self._background, lookout.systems(), view.time)
             margin = _GUESS_MARGIN * self._margin if len(guess.systems) else 0.0
@@ -146,23 +146,18 @@ class Navigator:
     def _note(self) -> str | None:
         """Say when the plan first breaks each thing, and when it breaks nothing any more."""
         end = self._route[-1]
-        broken, late = int(end["broken"]), end["time"] > self._problem.brief.deadline
-        if not (broken or late or self._warned_of or end["cost"] >= BLOCKED):
+        broken = int(end["broken"])
+        found = {
+            f"breaks {one.name}": broken >> min(n, LAST_RULE_BIT) & 1 for n, one in enumerate(self._rules)
+        }
+        found["meets a current that it cannot stem"] = bool(broken & SWEPT and end["penalty"] > _SWEPT_AWAY)
+        found["arrives too late"] = end["time"] > self._problem.brief.deadline
+        found["finds no way by water"] = end["cost"] >= BLOCKED
+        troubles = [text for text, applies in found.items() if applies]
+        if not troubles:
+            warned, self._warned_of = self._warned_of, set()
+            return "The route is safe again." if warned else None
+        if self._warned_of.issuperset(troubles):
             return None
-        troubles = [
-            f"breaks {rule.name}" for n, rule in enumerate(self._rules) if broken >> min(n, LAST_RULE_BIT) & 1
-        ]
-        troubles += ["meets a current that it cannot stem"] * bool(
-            broken & SWEPT and end["penalty"] > _SWEPT_AWAY
-        )
-        troubles += ["arrives too late"] * bool(late) + ["finds no way by water"] * bool(
-            end["cost"] >= BLOCKED
-        )
-        if self._warned_of.issuperset(troubles) and (troubles or not self._warned_of):
-            return None
-        self._warned_of = self._warned_of.union(troubles) if troubles else set()
-        return (
-            f"No safe route. The least bad {' and '.join(troubles)}."
-            if troubles
-            else "The route is safe again."
-        )
+        self._warned_of.update(troubles)
+        return f"No safe route. The least bad {' and '.join(troubles)}."

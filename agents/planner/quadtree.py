@@ -1,6 +1,7 @@
 """Building a fairway: the shortest way by water to a goal from everywhere about a route."""
 
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -45,14 +46,12 @@ def fairway(chart: Chart, first: int, waypoint: int, radius: float, berth: float
 
 def _quadtree(chart: Chart, route: np.ndarray, berth: float, attempt: int) -> np.ndarray:
     """Squares are split where a wall may cross them: first near the route, and most finely at its ends."""
-    middle = complex(
-        np.mean([route.real.min(), route.real.max()]), np.mean([route.imag.min(), route.imag.max()])
-    )
+    middle = complex(*np.mean([_columns(route).min(axis=0), _columns(route).max(axis=0)], axis=0))
     extent = 2 * abs(route - middle).max()
     size = (2.5 * extent + 20 * berth) * 2.5**attempt
     along = np.r_[0, np.cumsum(abs(np.diff(route)))]
     on_route = np.interp(np.linspace(0, along[-1], 1000), along, route)
-    near_route = KDTree(np.column_stack([on_route.real, on_route.imag]))
+    near_route = KDTree(_columns(on_route))
     widest, finest = size / _OPEN_WATER_CELLS / 2, berth / 12 / 2**attempt
     centres, levels, used = np.array([middle]), [], 0
     while len(centres):
@@ -67,7 +66,7 @@ def _quadtree(chart: Chart, route: np.ndarray, berth: float, attempt: int) -> np
             (crossed & (by_an_end | (size > finest))) | ((clearance > 0) & (size > widest))
         )
         if len(split) > (most := _MOST_SPLITS * 4**attempt):
-            off_route = near_route.query(np.column_stack([centres[split].real, centres[split].imag]))[0]
+            off_route = near_route.query(_columns(centres[split]))[0]
             split = split[
                 np.argsort(np.minimum(off_route + 0.02 * from_ends[split], from_ends[split]))[:most]
             ]
@@ -76,3 +75,7 @@ def _quadtree(chart: Chart, route: np.ndarray, berth: float, attempt: int) -> np
         levels.append(level)
         centres, size = (centres[split, None] + size * _CORNERS).ravel(), size / 2
     return np.concatenate(levels, dtype=CELL)
+
+
+def _columns(places: Any) -> np.ndarray:
+    return np.column_stack([places.real, places.imag])

@@ -52,12 +52,11 @@ class Router:
     def plan(self, route: np.ndarray) -> Plan:
         """The best way from a route's first node. The rest, if any, is the plan to beat."""
         start, afresh = route[:1], len(route) == 1
-        best = self.improve(self._direct(start) if afresh else route)
+        route = self._traced(self._direct(start)) if afresh else route
+        self._plain_sailing = (afresh or self._plain_sailing) and self._is_plain(route)
+        best = self.improve(route)
         if best.cost >= BLOCKED and not afresh:
-            best, afresh = self.improve(self._direct(start)), True
-        self._plain_sailing = (afresh or self._plain_sailing) and self._is_plain(
-            route if len(route) > 1 else self._traced(self._direct(start))
-        )
+            return min(self.plan(start), best, key=lambda plan: plan.cost)
         if self._plain_sailing and not afresh:
             return best
         search = np.zeros(1, SEARCH)
@@ -80,9 +79,8 @@ class Router:
         troubled = route["leg_penalty"] > _NO_TROUBLE
         self._plain_sailing &= not troubled.any()
         if troubled.any() and len(route) < _MOST_NODES / 3:
-            shortest = max(
-                _TROUBLED_LEG * problem.terms["resolution"], troubled.sum() * longest / (_MOST_NODES / 3)
-            )
+            shortest = 3 * troubled.sum() * longest / _MOST_NODES
+            shortest = max(shortest, _TROUBLED_LEG * problem.terms["resolution"])
             route = divided(route, np.where(troubled, shortest, np.inf))
         cost = refine(problem.passage, route, 12, tolerance)
         while strong and len(route) < _MOST_NODES and cost < BLOCKED and longest > problem.length / 50:
@@ -147,10 +145,9 @@ class Router:
         problem, labels, place = self.problem, scratch.labels, complex(start["place"][0])
         goal, (cells, leaf) = problem.chart.waypoints[waypoint], self._fairways.near(place, waypoint)
         way = cells["to_go"][leaf] if leaf >= 0 else abs(goal - place)
+        way = max(way, 0.3 * problem.length / len(problem.gates))
         # With few sizes of lattice, the same moves come up again and need not be surveyed again.
-        spacing = 2 ** (
-            round(2 * math.log2(max(way, 0.3 * problem.length / len(problem.gates)) / lattice.cells)) / 2
-        )
+        spacing = 2 ** (round(2 * math.log2(way / lattice.cells)) / 2)
         stride = lattice.stride * spacing
         fill(search, goal=goal, radius=problem.leash(waypoint), spacing=spacing, stride=stride)
         fill(search, resolution=max(1.5 * problem.terms["resolution"], stride / 6))
@@ -168,15 +165,13 @@ class Router:
         return rows_of(labels, chain[::-1])
 
     def _cruising_speed(self, way: float, burnt: float) -> float:
-        """The speed to search at: the cheapest in calm water within budget, or as much more as the deadline needs."""
+        """The speed to search at: the cheapest in calm water within budget, or what the deadline needs."""
         problem, terms = self.problem, self.problem.terms
         if not terms["fuel_cost"]:
             return problem.top_speed
         speeds = np.linspace(0.05, 1, 40) * problem.top_speed
         fuel = problem.burn(speeds) * way / speeds
-        overrun = np.maximum(burnt + fuel - terms["budget"], 0)
-        cheapest = speeds[
-            np.lexsort((terms["time_cost"] * way / speeds + terms["fuel_cost"] * fuel, overrun))[0]
-        ]
+        cost = terms["time_cost"] * way / speeds + terms["fuel_cost"] * fuel
+        cheapest = speeds[np.lexsort((cost, np.maximum(burnt + fuel - terms["budget"], 0)))[0]]
         needed = 1.15 * way / max(terms["deadline"] - terms["now"], 1.0) + 0.5 * problem.strongest_current
         return min(max(cheapest, needed), problem.top_speed)

@@ -37,6 +37,9 @@ _TOLERANCE_OF_ZONE = (0.0, 40.0)
 # A limit that is a multiple of another signal is given the margin of this share of that signal.
 _SHARE_OF_OTHER = 0.9
 
+# Against another signal, the distance to land is followed up to so many metres.
+_FAR_FROM_LAND = 20e3
+
 
 class Rules(NamedTuple):
     rules: np.ndarray
@@ -66,9 +69,8 @@ def compile_rules(
                 comparisons.append((own, other, factor, limit.threshold, sign, False, number == len(group)))
                 if own == LAND_DISTANCE or own >= FIRST_ZONE or other == LAND_DISTANCE:
                     layer = layers[0 if own < FIRST_ZONE else own - FIRST_ZONE + 1]
-                    layer["reach"] = max(
-                        layer["reach"], 2e4 if limit.other else limit.threshold + 2 * tolerance
-                    )
+                    reach = _FAR_FROM_LAND if limit.other else limit.threshold + 2 * tolerance
+                    layer["reach"] = max(layer["reach"], reach)
         return first, len(comparisons)
 
     rules, timers = np.zeros(len(requirements), RULE), iter(range(TIMERS))

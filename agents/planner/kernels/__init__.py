@@ -1,1 +1,1 @@
-"""The planner's compiled code. It may import only from this folder and from `sim`: see `sim.jit.cache_for`."""
+"""The planner's compiled code. It imports only from this folder and `sim`, which its cache is keyed on."""

@@ -24,6 +24,9 @@ _HEADINGS, _THROTTLES = 24, np.array([1.0, 0.5, 0.25, 0.1, 0.0])
 # Enough room is this share of what the route has. Near enough to a waypoint is this share of its radius.
 _ENOUGH_ROOM, _NEAR_ENOUGH = 0.6, 0.7
 
+# Below this share of its speed, it goes on with any room at all.
+_CREEPING = 0.15
+
 
 class Command(NamedTuple):
     """Directions are east + i north."""
@@ -95,8 +98,9 @@ def _escape(passage: Passage, helm: Record, frame: Frame, aim: complex, top: flo
             order = Command(throttle * top, helm.heading * complex(math.cos(angle), math.sin(angle)), 0j)
             room = rehearse(passage, helm, frame, order.heading, order.speed)
             astray = length(run_to(passage.hull[0], helm, order.heading, order.speed, math.inf) - aim)
-            # A ship that cannot go on can still swing toward its way.
+            # A ship that cannot go on should take off speed, and can still swing toward its way.
             merit = 0.1 * seen_from(unit(aim), order.heading).real - astray / passage.terms[0].berth
+            merit -= throttle * helm.speed / top
             merit += math.log(room) if room > 0.0 else 1e6 * room - 1e3
             if merit > best:
                 best, chosen = merit, (room, order)
@@ -154,6 +158,8 @@ def _command(passage: Passage, helm: Record, route: Table) -> Command:
             return order
         if room > best_room:
             best_room, best = room, order
+    if helm.speed < _CREEPING * top and best_room > 0.25 * hull.beam:
+        return best
     aim = _offset(terms, frame, _place_at(route, start.time + 0.5 * span)[0])
     room, order = _escape(passage, helm, frame, aim, top)
     return best if best_room > max(0.7 * room, min(room, terms.offing), 0.0) else order

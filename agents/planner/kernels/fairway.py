@@ -75,7 +75,7 @@ def follow(passage: Passage, cells: Table, start: complex, leaf: int, corners: T
 @typed_once
 @kernel
 def first_in_sight(passage: Passage, start: complex, ends: Table, room: float) -> int:
-    """The first of some places to which a line keeps so far from the walls, or as far as at its ends; or −1."""
+    """The first place to which a line keeps so far from the walls, or half as far as its ends do; or −1."""
     room = min(room, 0.5 * room_at(passage, start))
     for number in range(len(ends)):
         kept = min(room, 0.5 * room_at(passage, ends[number]))
@@ -86,7 +86,7 @@ def first_in_sight(passage: Passage, start: complex, ends: Table, room: float) -
 
 @kernel
 def link(cells: Table, leaves: Table, berth: float, neighbours: Table, costs: Table) -> None:
-    """For each leaf, the one on each of 8 sides and what it costs to get there; or −1 if a wall may be between."""
+    """For each leaf, the one on each side and the cost of getting there; or −1 if a wall may be between."""
     for row in range(len(leaves)):
         leaf = cells[leaves[row]]
         for side in range(9):

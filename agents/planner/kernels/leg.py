@@ -88,7 +88,7 @@ def keep(passage: Passage, node: Record, before: Record, made: Progress, one: in
 
 @inline
 def overrun(terms: Record, arrival: Lanes, fuel: Lanes) -> Lanes:
-    """The cost of being late or over budget. It levels off, so that a lost cause drives no ship into danger."""
+    """The cost of being late or over budget. It levels off, so a lost cause drives no ship into danger."""
     late, lost = maximum(arrival - terms.deadline, 0.0), maximum(arrival - terms.last_chance, 0.0)
     over = maximum(fuel / terms.budget - 1.0, 0.0)
     share = late / (late + _HALF_LATE) + _NEVER * lost / (lost + _HALF_LATE) + over / (over + _HALF_OVER)
@@ -157,7 +157,7 @@ class _Held(NamedTuple):
 def _hold(
     course: Points, weather: Conditions, run: Lanes, least: Lanes, best: Lanes, headway: float
 ) -> _Held:
-    """The triangle of velocities: what is left of the speed after stemming the current goes along the line."""
+    """The triangle of velocities: the speed left after stemming the current goes along the line."""
     along = weather.current_east * course.x + weather.current_north * course.y
     across = weather.current_north * course.x - weather.current_east * course.y
     spare = sqrt(maximum(best * best - across * across, 0.0))

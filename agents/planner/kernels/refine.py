@@ -58,7 +58,7 @@ def _retimed(route: Table, number: int, first: int, centre: int, last: int) -> L
 
 @routine
 def _try(passage: Passage, route: Table, known: int, first: int, centre: int, last: int, timing: bool) -> int:
-    """Keep the best change to a stretch. Progress is up to date as far as `known`; returns how far it then is."""
+    """Keep the best change to a stretch. Returns the new `known`, up to which progress is up to date."""
     terms, start = passage.terms[0], min(known, first)
     made, here = resume(passage, route[start]), everywhere(route[start].place)
     trouble_ahead = 0.0

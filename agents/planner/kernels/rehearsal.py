@@ -106,13 +106,12 @@ def rehearse(passage: Passage, helm: Record, frame: Frame, heading: complex, spe
     stopping = after.way / hull.deceleration
     if drift < _SLACK_WATER:
         return min(room, _LAST_RESORT * _obey(passage, helm, frame, after, heading, 0.0, stopping)[0])
-    # In a current, to stop is not to be safe. It must be able to turn and stem it, or to steer on.
-    span = max(stopping, 2.0 * hull.turning_radius / max(2.0 * drift, 1.0))
+    # In a current, to stop is not to be safe. It must be able to turn and stem it, or to creep on.
+    steerage = 2.0 * drift
+    span = stopping + hull.turning_radius / max(steerage, 1.0)
     later = _obey(passage, helm, frame, after, -unit(helm.drift), drift, 2.0 * span)[0]
     for turn in _TURNS:
         if _LAST_RESORT * later < room:
             onward = after.bow * complex(math.cos(turn), math.sin(turn))
-            later = max(
-                later, _obey(passage, helm, frame, after, onward, max(0.5 * after.way, 2.0 * drift), span)[0]
-            )
+            later = max(later, _obey(passage, helm, frame, after, onward, steerage, span)[0])
     return min(room, _LAST_RESORT * later)
