@@ -36,6 +36,10 @@ class Canvas(NamedTuple):
     def part(self, rows: slice) -> "Canvas":
         return Canvas(self.flat[rows], self.cells[rows])
 
+    def wipe(self) -> None:
+        for numbers in self:
+            numbers.view(np.uint8).fill(0)  # as bytes, which is twice as quick
+
     def shown(self, form: Form, rows: Any) -> Any:
         """The observations of some rows, or of one."""
         flat = self.flat[rows]

@@ -130,7 +130,7 @@ class RouteVectorEnv(Routing, VectorEnv):
         if len(had_ended):
             shard.begin(np.asarray(had_ended))
         opaque(stepped)[part] = opaque(shard.reports)
-        canvas.flat[:] = canvas.cells[:] = 0  # here, so that each thread does its share
+        canvas.wipe()  # here, so that each thread does its share
         if finals is not None and len(ended := outcomes.nonzero()[0]):
             shard.observe(canvas, ended)
             last = Canvas(canvas.flat[ended], canvas.cells[ended])

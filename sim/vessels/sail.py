@@ -12,6 +12,7 @@ from ..lanes import LAST, WIDTH, lane_numbers, shifted, single, store, where
 from ..logs import Log, note
 from ..signals import LAND_HORIZON
 from .helm import (
+    Leg,
     braking_room,
     has_passed,
     is_manoeuvring,
@@ -119,8 +120,10 @@ def _lay_track(
     goal = offset_of(frame, waypoints[ship.last_waypoint])
     near_goal = length(goal) <= farthest + ship.arrival_radius
     near_limit = len(limits) > 0 and ship.zone_clearance <= farthest + braking_room(ship)
-    leg = leg_to(frame, waypoints[ship.leg])
-    attentive = near_limit or needs_attention(ship, leg, farthest)
+    leg, attentive = Leg(1j, goal), False
+    if ship.steering == HOLD_ROUTE or ship.leg < ship.last_waypoint:  # or else the route has no more to say
+        leg = leg_to(frame, waypoints[ship.leg])
+        attentive = near_limit or needs_attention(ship, leg, farthest)
 
     here, heading, speed, current = 0j, ship.heading, ship.speed, ship.coming_current
     wanted_heading, wanted_speed = heading, speed

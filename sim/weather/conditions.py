@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from ..geodesy import Frame, Places, components, frame_at, length
-from ..jit import Record, Table, inline, routine
+from ..jit import Record, Table, inline
 from ..lane_math import exp, hypot, mix
 from ..lanes import (
     WIDTH,
@@ -117,7 +117,7 @@ def _in_metres(frame: Frame, vector: Vector) -> tuple[Lanes, Lanes]:
     return east * frame.east_radius, north * frame.north_radius
 
 
-@routine
+@inline
 def conditions_at(sky: Record, systems: Table, replay: Replay, at: Places) -> Conditions:
     """The background, with the storms and fog banks on top."""
     spots, rows, found = spots_at(at), scratch(1)[0], scratch(_FOUND_ROWS)
