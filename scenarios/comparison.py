@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from .. import agents as bundled
-from .evaluation import evaluate
+from .evaluation import evaluate, read_seeds
 from .opening import AgentSource, open_scenario
-from .registry import PluginSource
+from .registry import PluginSource, Registry
 from .suites import with_levels
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ def compare(
     """
     import pandas as pd
 
-    seeds, plugins = seeds if isinstance(seeds, int) else list(seeds), list(plugins)
+    seeds, plugins = read_seeds(seeds), Registry(plugins).sources
     cases: list[dict[str, Any]] = [
         {
             "source": source,

@@ -1,6 +1,8 @@
 """Scoring an agent on many seeds of a scenario, on the batched engine."""
 
 from collections.abc import Callable, Iterable
+from itertools import islice
+from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -32,6 +34,16 @@ def evaluation_seeds(count: int) -> range:
     return range(FIRST_EVALUATION_SEED, FIRST_EVALUATION_SEED + count)
 
 
+def read_seeds(seeds: Any) -> np.ndarray:
+    """Listed, or counted from the first evaluation seed."""
+    if isinstance(seeds, Real) and float(seeds).is_integer():
+        seeds = evaluation_seeds(int(float(seeds)))
+    listed = np.array(list(islice(seeds, MAX_SEEDS + 1)) if isinstance(seeds, Iterable) else [])
+    if not 1 <= len(listed) <= MAX_SEEDS:
+        raise InputError(f"seeds must be a count or a list of 1 to {MAX_SEEDS:,}.")
+    return listed
+
+
 def evaluate(
     source: str | Path,
     seeds: int | Iterable[int] = 1000,
@@ -47,7 +59,7 @@ def evaluate(
 
     if choices.get("seed") is not None:
         raise InputError("evaluate takes seeds, as in seeds=[7] or seeds=range(100), and no seed.")
-    listed = np.array(evaluation_seeds(int(seeds)) if isinstance(seeds, int | np.integer) else list(seeds))
+    listed = read_seeds(seeds)
     compiled = open_scenario(source, **choices)
     world_bytes = sum(table.nbytes for table in compiled.draw(listed[:1]).worlds)
     size, parts = int(np.clip(_BATCH_BYTES // world_bytes, 1, _BATCH)), []

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, TypedDict
 
 from ..sim.env.policy import as_agent
+from ..sim.errors import InputError
 from ..sim.plugins import Agent
 from .compiler import CompiledScenario
 from .loader import load_scenario
@@ -42,9 +43,10 @@ def open_scenario(
     changes = dict(overrides or {})
     if seed is not None:
         changes["seed"] = str(seed)
-    if callable(agent):
-        own = agent if isinstance(agent, type) else as_agent(agent)
-        agent, plugins = getattr(own, "name", own.__name__), [*plugins, own]
+    registry = Registry(plugins)
+    if not isinstance(agent, str | Path | None):
+        own = _agent_class(agent, registry)
+        agent, registry = getattr(own, "name", own.__name__), Registry([*registry.sources, own])
     if agent is not None:
         # An override's text is read as YAML.
         changes["vessels.0.agent"] = json.dumps(str(agent), ensure_ascii=False)
@@ -52,4 +54,18 @@ def open_scenario(
         changes["vessels.0.forecasters"] = (
             [forecasters] if isinstance(forecasters, str) else list(forecasters)
         )
-    return CompiledScenario(load_scenario(source, changes), Registry(plugins))
+    return CompiledScenario(load_scenario(source, changes), registry)
+
+
+def _agent_class(agent: Any, registry: Registry) -> type[Agent]:
+    if isinstance(agent, type):
+        return agent
+    if not callable(agent):
+        raise InputError(
+            f"An agent is a name, a model's folder, a subclass of Agent or a function, not {agent!r}. "
+            "For a Stable-Baselines3 model, use offing.agents.sb3.as_agent."
+        )
+    name = getattr(agent, "__name__", "")
+    return as_agent(
+        agent, name if name.isidentifier() and name not in registry.agents.descriptions() else "policy"
+    )

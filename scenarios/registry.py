@@ -11,6 +11,7 @@ from functools import cached_property, partial
 from importlib.metadata import EntryPoint, entry_points
 from itertools import pairwise
 from pathlib import Path
+from types import ModuleType
 from typing import Any, get_type_hints
 
 from pydantic import TypeAdapter, ValidationError
@@ -22,7 +23,7 @@ from ..sim.env.policy import Policy
 from ..sim.errors import InputError, RunError, explain, suggest
 from ..sim.forecasts.derived import DerivedForecaster
 from ..sim.plugins import Agent, Choice, Forecaster, Plugin, Unit
-from ..sim.saved import read_manifest
+from ..sim.saved import MANIFEST, read_manifest
 from ..sim.variables import SENSED
 from .schema import Use
 from .units import parse_quantity
@@ -54,9 +55,11 @@ class Catalogue:
         return known | {name: entry.value for name, entry in self._installed.items() if name not in known}
 
     def choose(self, use: Use, folder: Path) -> Choice[Any]:
-        """A name that no plug-in has may be a trained model's folder. Paths are relative to `folder`."""
-        model = folder / os.path.expanduser(use.name)  # noqa: PTH111 (Path's method can raise)
-        if use.name not in self._known and use.name not in self._installed and os.path.isdir(model):  # noqa: PTH112
+        """A trained model's folder stands for it, even under a plug-in's name. Paths start at `folder`."""
+        model = folder / os.path.expanduser(use.name)  # noqa: PTH111 (Path's methods can raise)
+        is_plugin = use.name in self._known or use.name in self._installed
+        is_model = os.path.isfile(model / MANIFEST) if is_plugin else os.path.isdir(model)  # noqa: PTH112, PTH113
+        if is_model and "model" not in use.options:
             use = Use(read_manifest(model)["plugin"], use.options | {"model": str(model)}, use.label)
         plugin = self._find(use.name)
         options = read_options(plugin, use)
@@ -96,15 +99,18 @@ class Catalogue:
 class Registry:
     """`plugins` are Python files, or subclasses of Agent and Forecaster."""
 
-    def __init__(self, plugins: Iterable[PluginSource] = ()) -> None:
+    def __init__(self, plugins: Iterable[PluginSource] | None = None) -> None:
         self.files: list[Path] = []
+        self.sources: list[PluginSource] = []
         passed: list[type[Plugin]] = []
-        for plugin in plugins:
+        for plugin in [plugins] if isinstance(plugins, str | Path) else plugins or ():
             if isinstance(plugin, str | Path):
                 if (path := Path(plugin).expanduser().resolve()) not in self.files:
                     self.files.append(path)
+                    self.sources.append(path)
                     passed += _plugins_in(path)
             elif _is_plugin(plugin):
+                self.sources.append(plugin)
                 passed.append(plugin)
             else:
                 raise InputError(
@@ -112,6 +118,9 @@ class Registry:
                 )
         self.agents = Catalogue(Agent, [*agents.BUNDLED, *passed])
         self.forecasters = Catalogue(Forecaster, [*forecasters.BUNDLED, *passed])
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Registry, (self.sources,)
 
 
 def _is_plugin(value: Any) -> bool:
@@ -122,19 +131,28 @@ def _is_plugin(value: Any) -> bool:
     )
 
 
-def _plugins_in(path: Path) -> list[type[Plugin]]:
-    name = f"offing_plugin_{hashlib.sha256(bytes(path)).hexdigest()[:12]}"
-    spec = importlib.util.spec_from_file_location(name, path)
-    if not (path.is_file() and spec and spec.loader):
+def _module_of(path: Path) -> ModuleType:
+    """As with an import, a file runs once in a process; but again if it has changed."""
+    if not (path.is_file() and path.suffix == ".py"):
         raise InputError(f"{path}: There is no such Python file.")
-    module = sys.modules[name] = importlib.util.module_from_spec(spec)
-    if str(path.parent) not in sys.path:
-        sys.path.append(str(path.parent))  # as for a script, the modules beside it can be imported
-    try:
-        spec.loader.exec_module(module)
-    except (Exception, SystemExit) as error:
-        raise InputError(f"{path}: {explain(error)}") from error
-    found = [value for value in vars(module).values() if _is_plugin(value)]
+    name = f"offing_plugin_{hashlib.sha256(bytes(path) + path.read_bytes()).hexdigest()[:12]}"
+    if name not in sys.modules:
+        spec: Any = importlib.util.spec_from_file_location(name, path)
+        module = sys.modules[name] = importlib.util.module_from_spec(spec)
+        if str(path.parent) not in sys.path:
+            sys.path.append(str(path.parent))  # as for a script, the modules beside it can be imported
+        try:
+            spec.loader.exec_module(module)
+        except BaseException as error:
+            del sys.modules[name]
+            if isinstance(error, KeyboardInterrupt):
+                raise
+            raise InputError(f"{path}: {explain(error)}") from error
+    return sys.modules[name]
+
+
+def _plugins_in(path: Path) -> list[type[Plugin]]:
+    found = [value for value in vars(_module_of(path)).values() if _is_plugin(value)]
     if not any(plugin not in (*agents.BUNDLED, *forecasters.BUNDLED) for plugin in found):
         raise InputError(
             f'{path}: Expected a subclass of Agent or Forecaster with a name, as in name = "mine".'

@@ -309,7 +309,7 @@ def test_a_scenario_cannot_name_code_to_run(simulate, tmp_path, monkeypatch, age
 @pytest.mark.parametrize(
     ("code", "unused"),
     [
-        ("import offing", "numpy pydantic"),
+        ("import offing", "numba pydantic"),
         (
             "from offing.scenarios import load_scenario; load_scenario('storm-field')",
             "numba pandas scipy.stats shapely",

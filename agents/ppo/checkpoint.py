@@ -32,3 +32,7 @@ def load_checkpoint(folder: Path, variables: Sequence[Any]) -> Curve | None:
     for variable, value in zip(variables, stored, strict=True):
         variable.assign(value)
     return Curve(arrays["curve"].tolist())
+
+
+def steps_done(folder: Path) -> int:
+    return Curve(read_arrays(folder / CHECKPOINT).get("curve", np.zeros(0)).tolist()).steps

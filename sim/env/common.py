@@ -37,7 +37,7 @@ class Routing:
         if render_mode not in (None, *METADATA["render_modes"]):
             raise InputError(f"Unknown render_mode {render_mode!r}. Use 'rgb_array'.")
         sources = curriculum.sources()
-        self.render_mode, self._curriculum = render_mode, curriculum
+        self._curriculum, self.render_mode = curriculum, render_mode
         self._form: Form = form
         self._action: ActionForm = action
         self._shards = [Episodes(sources, size, form) for size in sizes]
@@ -65,6 +65,11 @@ class Routing:
     def _abandon(self) -> None:
         for shard in self._shards:
             shard.abandon()
+
+
+def check_options(options: Mapping[str, Any] | None, *known: str) -> None:
+    for name in (options or {}).keys() - known:
+        raise InputError(f"reset has no option {name!r}. To change the scenario, call configure first.")
 
 
 def checked_seed(seed: Any) -> int:

@@ -14,7 +14,7 @@ def usable_cores() -> int:
 
 class Crew:
     def __init__(self, size: int) -> None:
-        self._size = size
+        self._size, self._process = size, os.getpid()
         self._pool: ThreadPoolExecutor | None = None
 
     def run(self, jobs: Sequence[Job], in_turn: bool) -> None:
@@ -22,7 +22,8 @@ class Crew:
         if in_turn or self._size == 1:
             _do(jobs)
             return
-        self._pool = self._pool or ThreadPoolExecutor(self._size - 1, "offing")
+        if not self._pool or self._process != os.getpid():  # threads do not survive a fork
+            self._pool, self._process = ThreadPoolExecutor(self._size - 1, "offing"), os.getpid()
         others = [self._pool.submit(_do, jobs[first :: self._size]) for first in range(1, self._size)]
         try:
             _do(jobs[:: self._size])

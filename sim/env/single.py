@@ -8,7 +8,7 @@ from gymnasium.error import ResetNeeded
 
 from ..vessels.tables import ARRIVED, OUTCOMES
 from .actions import ActionForm, action_space, read_actions
-from .common import METADATA, Curriculum, Routing, checked_seed, random_seed
+from .common import METADATA, Curriculum, Routing, check_options, checked_seed, random_seed
 from .layout import Form, observation_space
 from .observer import Canvas
 from .reward import INFO_KEYS
@@ -33,6 +33,7 @@ class RouteEnv(Routing, gymnasium.Env):
         self._episodes, self._seeded = self._shards[0], False
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict]:
+        check_options(options)
         seed = None if seed is None else checked_seed(seed)
         gymnasium.Env.reset(self, seed=seed)
         if seed is None and not self._seeded:

@@ -16,7 +16,7 @@ from ..errors import InputError
 from ..records import opaque
 from ..vessels.tables import ARRIVED, OUTCOMES
 from .actions import ActionForm, action_space, read_actions
-from .common import METADATA, Curriculum, Routing, checked_seed, random_seed
+from .common import METADATA, Curriculum, Routing, check_options, checked_seed, random_seed
 from .crew import Crew, usable_cores
 from .episodes import Episodes
 from .layout import Form, observation_space
@@ -69,6 +69,7 @@ class RouteVectorEnv(Routing, VectorEnv):
         self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
         """Slot i takes `seed` + i, or its own from a list. `options["reset_mask"]` picks the slots."""
+        check_options(options, "reset_mask")
         seeds, chosen = self._read_seeds(seed), self._read_mask((options or {}).get("reset_mask"))
         VectorEnv.reset(self, seed=int(seed) if isinstance(seed, Integral) else None)
         for slot in np.flatnonzero(chosen & ~self._seeded & (seeds < 0)):

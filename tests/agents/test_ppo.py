@@ -11,6 +11,7 @@ import pytest
 from offing.agents import Ppo
 from offing.agents.ppo import Settings
 from offing.agents.ppo.agent import SHIPPED
+from offing.agents.ppo.checkpoint import steps_done
 from offing.reports import write_training_report
 from offing.scenarios import InputError, evaluate, run, train
 
@@ -95,12 +96,11 @@ def test_training_learns_to_go_round_a_bank_of_fog(scenario_file, tmp_path):
     assert write_training_report(trained).read_text("utf-8").count("<img") == 2
 
 
-def test_an_interrupted_run_resumes_from_its_checkpoint(tmp_path, monkeypatch):
+def test_an_interrupted_run_resumes_from_its_checkpoint(tmp_path):
     def interrupt(share, news):
         if share >= 0.5:
             raise KeyboardInterrupt
 
-    monkeypatch.setattr("offing.agents.ppo.training._CHECKPOINT_SECONDS", 0)
     with pytest.raises(KeyboardInterrupt):
         train(f"ppo:steps=1280,{TINY}", "storm-field", out=tmp_path, progress=interrupt)
     assert not (tmp_path / "summary.json").exists() and len(evaluate("storm-field", 1, agent=tmp_path))
@@ -126,6 +126,43 @@ def test_an_interrupted_run_resumes_from_its_checkpoint(tmp_path, monkeypatch):
         for name, array in np.load(tmp_path / "weights.npz").items()
     )
     assert len(resumed.summary["commands"]) == 2 and resumed.summary["settings"]["width"] == 16
+    with pytest.raises(InputError, match="1,280 steps already"):
+        train("ppo", "storm-field", out=tmp_path, resume=True)
+
+
+def test_checkpoints_are_written_while_it_trains(tmp_path, monkeypatch):
+    monkeypatch.setattr("offing.agents.ppo.training._CHECKPOINT_SECONDS", 0)
+    saved = []
+    train(
+        f"ppo:steps=384,{TINY}",
+        "crossing",
+        out=tmp_path,
+        progress=lambda *_: saved.append(steps_done(tmp_path)),
+    )
+    assert saved == [128, 256, 384]
+
+
+def test_resuming_refuses_a_changed_scenario_or_weight(scenario_file, tmp_path):
+    path, out = scenario_file({"route": [(0, 0), (0, 9000)]}), tmp_path / "out"
+    trained = train(f"ppo:steps=128,{TINY}", [(str(path), 2), "crossing"], out=out)
+    assert trained.summary["commands"][0].startswith("train('ppo:steps=128")
+    with pytest.raises(InputError, match="weights"):
+        train("ppo:steps=256", [path, "crossing"], out=out, resume=True)
+    path.write_text(path.read_text().replace("2 h", "3 h"))
+    with pytest.raises(InputError, match="has changed"):
+        train("ppo:steps=256", [(path, 2), "crossing"], out=out, resume=True)
+
+
+def test_training_leaves_a_users_file_alone(tmp_path):
+    (tmp_path / "learning.csv").write_text("mine")
+    with pytest.raises(InputError, match=r"already holds learning\.csv"):
+        train("ppo", "storm-field", out=tmp_path)
+
+
+def test_a_folder_named_ppo_comes_before_the_shipped_policy(model, monkeypatch):
+    np.savez(model / "weights.npz", kernel_0=np.zeros((304, 2)), bias_0=np.array([0.0, -1.0]))
+    monkeypatch.chdir(model.rename(model.with_name("ppo")).parent)
+    assert evaluate("storm-field", 1, agent="ppo")["outcome"].item() == "timeout"
 
 
 @pytest.mark.parametrize(

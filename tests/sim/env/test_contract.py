@@ -178,6 +178,42 @@ def test_a_copy_made_mid_episode_continues_identically(duplicate, scenario, size
     assert same(list(go(env, 250)), list(go(twin, 250)))
 
 
+def test_a_pickle_with_plugin_files_continues_in_another_process(pytestconfig):
+    files = [pytestconfig.rootpath / "examples" / name for name in ("my_forecaster.py", "my_policy.py")]
+    env = gym.make(ID, scenario="open-sea", forecaster="trend", plugins=files)
+    env.reset(seed=1)
+    code = "import pickle, sys; print(pickle.load(sys.stdin.buffer).step([0, 1])[0].tolist())"
+    done = subprocess.run([sys.executable, "-c", code], input=pickle.dumps(env), capture_output=True)
+    assert done.stdout.decode().strip() == str(env.step([0, 1])[0].tolist()), done.stderr
+
+
+def test_a_threaded_vector_steps_on_after_a_fork():
+    code = f"""import gymnasium, numpy, offing, os, signal
+envs, actions = gymnasium.make_vec({ID!r}, 4, threads=2), numpy.zeros((4, 2))
+envs.reset(), envs.step(actions)
+if not os.fork():
+    signal.alarm(20), envs.step(actions), os._exit(0)
+assert os.wait()[1] == 0"""
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_the_forecaster_comes_after_the_overrides_until_configure_changes_it():
+    env = gym.make(ID, forecaster="nwp", overrides={"vessels": [{"route": SHORT["vessels.0.route"]}]})
+    informed = env.reset(seed=0)[0]
+    env.unwrapped.configure({"vessels.0.forecasters.0.error": 0})
+    perfect = env.reset(seed=0)[0]
+    env.unwrapped.configure({"vessels.0.forecasters": ["none"]})
+    assert informed[76:80].all() and perfect[76:80].all() and not same(informed, perfect)
+    assert not env.reset(seed=0)[0][76:].any()
+
+
+def test_none_withdraws_an_override():
+    env = gym.make(ID, scenario="open-sea/hard")
+    env.unwrapped.configure({"weather.fog.0.count": 0, "duration": "1 h"})
+    env.unwrapped.configure({"weather.fog.0.count": None, "duration": None})
+    assert same(voyage(env, 2), voyage(gym.make(ID, scenario="open-sea/hard"), 2))
+
+
 def test_what_a_step_returns_is_never_overwritten():
     envs = gym.make_vec(ID, 2)
     envs.reset(seed=0)
@@ -257,6 +293,8 @@ def test_bad_actions_are_refused(form, actions, message):
         ({"overrides": ["a=b"]}, "overrides must be a mapping"),
         ({"senario": "crossing"}, "Did you mean 'scenario'"),
         ({"autoreset_mode": "never"}, "next_step"),
+        ({"max_episode_steps": 10}, "duration"),
+        ({"scenario": ["open-sea"] * 34}, "not 102"),
         ({"threads": 0}, "threads must be"),
         ({"render_mode": "human"}, "rgb_array"),
         ({"num_envs": 10**9}, "num_envs must be"),
