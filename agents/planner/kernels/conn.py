@@ -24,6 +24,9 @@ _HEADINGS, _THROTTLES = 24, np.array([1.0, 0.5, 0.25, 0.1, 0.0])
 # Enough room is this share of what the route has. Near enough to a waypoint is this share of its radius.
 _ENOUGH_ROOM, _NEAR_ENOUGH = 0.6, 0.7
 
+# However short a tick is, it steers for a point so many turning radii ahead.
+_LOOK_AHEAD = 2.0
+
 # Below this share of its speed, it goes on with any room at all.
 _CREEPING = 0.15
 
@@ -83,6 +86,8 @@ def _make_for(hull: Record, helm: Record, aim: complex, span: float, top: float,
     # The turn sets the ship to one side, so it turns a little further.
     for _ in range(3 if length(aim) > 2.5 * hull.turning_radius else 0):
         reached = run_to(hull, helm, stem_current(course, helm.drift, speed), speed, length(aim))
+        if length(reached) < 0.8 * length(aim):
+            break
         corrected = course * seen_from(unit(reached), unit(aim))
         course = corrected if seen_from(unit(aim), corrected).real > 0.7 else course
     return Command(speed, stem_current(course, helm.drift, speed), course)
@@ -125,10 +130,14 @@ def _command(passage: Passage, helm: Record, route: Table) -> Command:
     terms, hull, start = passage.terms[0], passage.hull[0], route[0]
     frame, end = frame_at(*normal_at(terms, start.place.real, start.place.imag)), route[len(route) - 1]
     hull.coming_current = helm.drift
-    arrives = end.time <= start.time + helm.span
-    helm.goal = _offset(terms, frame, end.anchor) if arrives else complex(math.inf, 0.0)
-    span = min(helm.span, max(end.time - start.time, 1.0))
-    target, ahead = _place_at(route, start.time + helm.span)
+    gates_left = 0
+    for node in route[1:]:
+        gates_left += node.leash < math.inf
+    helm.goal = _offset(terms, frame, end.anchor) if gates_left == 1 else complex(math.inf, 0.0)
+    # To steer for a point inside its own turning circle would set the ship weaving.
+    horizon = max(helm.span, _LOOK_AHEAD * hull.turning_radius / helm.ordered_speed)
+    span = min(horizon, max(end.time - start.time, 1.0))
+    target, ahead = _place_at(route, start.time + horizon)
     top, hurried = _allowed_speed(passage, helm, start, unit(target - start.place)), True
     for number in range(1, ahead + 1):
         hurried &= not _dawdles(route[number])
@@ -145,12 +154,12 @@ def _command(passage: Passage, helm: Record, route: Table) -> Command:
                 continue
             place, passed = route[missed].anchor, missed
         aim, whole = _offset(terms, frame, place), number == 0 and not missed
-        order = _make_for(hull, helm, aim, span if whole else helm.span, top, whole and hurried)
+        order = _make_for(hull, helm, aim, span if whole else horizon, top, whole and hurried)
         if in_the_open:
             return order
         room, wanted = rehearse(passage, helm, frame, order.heading, order.speed), ample_room(terms)
-        for node in range(passed + 1):
-            along = _offset(terms, frame, route[node].place) if node < passed else aim
+        for behind in range(passed + 1):
+            along = _offset(terms, frame, route[behind].place) if behind < passed else aim
             wanted = room_about(passage, frame, along, wanted) if wanted > 0.0 else wanted
         if room >= max(
             _ENOUGH_ROOM * min(wanted, terms.berth), min(1.02 * terms.offing, 0.98 * wanted), 1e-3
