@@ -132,7 +132,7 @@ def test_two_planners_that_meet_head_on_pass_port_to_port(passage):
     ("start", "goal", "most"),
     [
         ((41.28, 29.17), (40.93, 28.95), 50e3),  # the Bosporus
-        ((60.22, 5.19), (60.60, 4.70), 60e3),  # the skerries off Bergen
+        ((60.22, 5.19), (60.60, 4.70), 70e3),  # the skerries off Bergen
         ((-16.85, 179.85), (-16.90, -179.75), 70e3),  # round Taveuni, across 180°
     ],
 )

@@ -10,9 +10,9 @@ from ....sim.jit import Record, Table, inline, kernel, routine, typed_once
 from ....sim.lanes import LAST, WIDTH, double, greatest, lane, lane_numbers, minimum, single
 from ....sim.vessels.helm import stem_current
 from ....sim.vessels.power import stopping_distance
-from .chart import Points, distance_to_leg, normal_at
+from .chart import Points, distance_to_leg, normal_at, sound
 from .leg import everywhere, keep, resume, retrace, sail
-from .rehearsal import ample_room, rehearse, room_about, run_to
+from .rehearsal import LOOK_AHEAD, ample_room, rehearse, room_about, run_to
 from .tables import Passage
 
 # Shares of the way that the route makes by the next order, to aim for if the whole would cut a corner.
@@ -24,8 +24,8 @@ _HEADINGS, _THROTTLES = 24, np.array([1.0, 0.5, 0.25, 0.1, 0.0])
 # Enough room is this share of what the route has. Near enough to a waypoint is this share of its radius.
 _ENOUGH_ROOM, _NEAR_ENOUGH = 0.6, 0.7
 
-# However short a tick is, it steers for a point so many turning radii ahead.
-_LOOK_AHEAD = 2.0
+# By land, it can stop in so many times its distance off.
+_STOP_IN_ROOMS = 4.0
 
 # Below this share of its speed, it goes on with any room at all.
 _CREEPING = 0.15
@@ -73,6 +73,21 @@ def _allowed_speed(passage: Passage, helm: Record, start: Record, toward: comple
         passage, resume(passage, start), everywhere(start.place), end, double(0.0), lane(reach, LAST) / 8
     )
     return min(greatest(minimum(single(speeds), made.allowed)), helm.ordered_speed)
+
+
+@routine
+def _look_ahead(passage: Passage, helm: Record, frame: Frame, route: Table, reach: float) -> float:
+    """Fill `way_ahead`, and return the speed from which the ship can slow for narrow water on it."""
+    terms, speed, points = passage.terms[0], helm.ordered_speed, helm.way_ahead
+    for look in range(len(points)):
+        place = _place_at(route, route[0].time + reach / helm.ordered_speed * (look + 1) / len(points))[0]
+        points[look] = _offset(terms, frame, place)
+        room = sound(passage, 0, *normal_at(terms, place.real, place.imag), terms.berth)
+        to_slow_in = max(length(points[look]) - helm.speed * helm.span, 0.0)
+        if room < terms.berth:
+            stop = _STOP_IN_ROOMS * max(room, 0.0) + to_slow_in
+            speed = min(speed, math.sqrt(2.0 * passage.hull[0].deceleration * stop))
+    return max(speed, 3.0 * length(helm.drift), 2.0 * _CREEPING * helm.ordered_speed)
 
 
 @routine
@@ -135,7 +150,7 @@ def _command(passage: Passage, helm: Record, route: Table) -> Command:
         gates_left += node.leash < math.inf
     helm.goal = _offset(terms, frame, end.anchor) if gates_left == 1 else complex(math.inf, 0.0)
     # To steer for a point inside its own turning circle would set the ship weaving.
-    horizon = max(helm.span, _LOOK_AHEAD * hull.turning_radius / helm.ordered_speed)
+    horizon = max(helm.span, LOOK_AHEAD * hull.turning_radius / helm.ordered_speed)
     span = min(horizon, max(end.time - start.time, 1.0))
     target, ahead = _place_at(route, start.time + horizon)
     top, hurried = _allowed_speed(passage, helm, start, unit(target - start.place)), True
@@ -144,6 +159,8 @@ def _command(passage: Passage, helm: Record, route: Table) -> Command:
     fastest = max(helm.speed, top) + length(helm.drift)
     reach = fastest * helm.span + 2.0 * stopping_distance(hull, fastest) + ample_room(terms)
     in_the_open = room_about(passage, frame, 0j, reach) >= reach
+    if not in_the_open:
+        top = min(top, _look_ahead(passage, helm, frame, route, reach))
 
     best_room, best = -math.inf, Command(0.0, helm.heading, 0j)
     for number, share in enumerate(_SHARES):

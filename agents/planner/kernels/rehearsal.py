@@ -8,11 +8,15 @@ from typing import NamedTuple
 
 from ....sim.geodesy import Frame, displace, length, scaled, unit
 from ....sim.jit import Record, inline, routine
+from ....sim.vessels.helm import stem_current
 from ....sim.vessels.sail import respond
 from .chart import sound
 from .tables import Passage
 
-_SECONDS_A_LOOK = 5.0
+_SECONDS_A_LOOK, _SHORTEST_ORDER = 5.0, 20.0
+
+# However short a tick is, it steers for a point so many turning radii ahead.
+LOOK_AHEAD = 2.0
 
 # The room after the next order counts this many times over, since that order is not yet given.
 _LAST_RESORT = 3.0
@@ -97,21 +101,39 @@ def _obey(
 
 
 @routine
+def _slow_along_route(passage: Passage, helm: Record, frame: Frame, motion: Motion, steerage: float) -> float:
+    """The least room as it steers for the route, order by order, until it is down to a speed."""
+    hull, points, least = passage.hull[0], helm.way_ahead, math.inf
+    span, number = max(helm.span, _SHORTEST_ORDER), 0
+    for _ in range(int(max(motion.way - steerage, 0.0) / (hull.deceleration * span)) + 2):
+        mean_speed = max(motion.way - 0.5 * hull.deceleration * span, steerage)
+        ahead = max(LOOK_AHEAD * hull.turning_radius, mean_speed * span)
+        while number + 1 < len(points):
+            away = length(points[number] - motion.place)
+            if ahead <= away <= length(points[number + 1] - motion.place):
+                break
+            number += 1
+        heading = stem_current(unit(points[number] - motion.place), helm.drift, mean_speed)
+        room, motion = _obey(passage, helm, frame, motion, heading, steerage, span)
+        least = min(least, room)
+        if room <= 0.0 or motion.place == helm.goal:
+            break
+    return least
+
+
+@routine
 def rehearse(passage: Passage, helm: Record, frame: Frame, heading: complex, speed: float) -> float:
     """The least room under an order, and under the best of a few that could follow it. See `_obey`."""
     hull, drift = passage.hull[0], length(helm.drift)
     room, after = _obey(passage, helm, frame, _outset(helm, heading, speed), heading, speed, helm.span)
     if room <= 0.0 or after.place == helm.goal:
         return room if room > 0.0 else room - _LAST_RESORT
-    stopping = after.way / hull.deceleration
-    if drift < _SLACK_WATER:
-        return min(room, _LAST_RESORT * _obey(passage, helm, frame, after, heading, 0.0, stopping)[0])
-    # In a current, to stop is not to be safe. It must be able to turn and stem it, or to creep on.
-    steerage = 2.0 * drift
-    span = stopping + hull.turning_radius / max(steerage, 1.0)
-    later = _obey(passage, helm, frame, after, -unit(helm.drift), drift, 2.0 * span)[0]
+    steerage = 0.0 if drift < _SLACK_WATER else 2.0 * drift
+    later, span = _slow_along_route(passage, helm, frame, after, steerage), after.way / hull.deceleration
+    # Or it could stop, on this heading or another. In a current it must then keep way on.
+    span += hull.turning_radius / max(steerage, 1.0) if steerage else 0.0
     for turn in _TURNS:
-        if _LAST_RESORT * later < room:
+        if _LAST_RESORT * later < room and (steerage or turn == 0.0):
             onward = after.bow * complex(math.cos(turn), math.sin(turn))
             later = max(later, _obey(passage, helm, frame, after, onward, steerage, span)[0])
     return min(room, _LAST_RESORT * later)

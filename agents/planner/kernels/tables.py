@@ -125,6 +125,7 @@ HELM = record(
     drift=HORIZONTAL,
     goal=HORIZONTAL,  # where the voyage would end, from the ship
     ordered_speed="f8",
+    way_ahead=(HORIZONTAL, 32),  # points of the route, from the ship, as far as it needs to stop and more
     poised="?",  # at the start, when it takes up an order at once
     span="f8",  # seconds until the next order
 )
