@@ -10,7 +10,7 @@ from ....sim.geodesy import Frame, displace, length, scaled, unit
 from ....sim.jit import Record, inline, routine
 from ....sim.vessels.helm import stem_current
 from ....sim.vessels.sail import respond
-from .chart import sound
+from .chart import distance_to_leg, sound
 from .tables import Passage
 
 _SECONDS_A_LOOK, _SHORTEST_ORDER = 5.0, 20.0
@@ -86,6 +86,8 @@ def _obey(
     least, free = ample, 0.0
     for look in range(looks):
         bow, way, move = respond(hull, bow, way, heading, speed, span / looks)
+        if distance_to_leg(helm.goal, here, here + move) < 0.9 * hull.arrival_radius:
+            return least, Motion(helm.goal, bow, way)
         left = length(move)
         while free < left:
             left -= free
@@ -95,8 +97,6 @@ def _obey(
             least = min(least, room)
             free = max(room - least, 0.2 * room, 1.0)
         here, free = here + move, free - left
-        if length(here - helm.goal) < 0.9 * hull.arrival_radius:
-            return least, Motion(helm.goal, bow, way)
     return least, Motion(here, bow, way)
 
 
