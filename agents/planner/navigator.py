@@ -126,7 +126,7 @@ class Navigator:
             self._search(problem.start(self._place, view.speed, view.fuel))
             return
         self._expected -= np.interp(view.time, route["time"], route["cost"])
-        broken = int(route["broken"][-1])
+        broken, blocked = int(route["broken"][-1]), route["cost"][-1] >= BLOCKED
         first, cost = take_up(problem.passage, route, self._place, view.speed, view.fuel)
         self._route = route = route[first:]
         surprise = abs(cost - self._expected) / (route["time"][-1] - view.time + 10 * view.brief.tick)
@@ -137,7 +137,7 @@ class Navigator:
             self._search(route)
         elif new_guess or surprise > _REFINE_AT:
             self._route, self._expected = self._router.improve(route)
-            if self._expected >= BLOCKED or self._route["broken"][-1] & ~(broken | SLOWED):
+            if (self._expected >= BLOCKED and not blocked) or self._route["broken"][-1] & ~(broken | SLOWED):
                 self._search(self._route)
 
     def _search(self, route: np.ndarray) -> None:

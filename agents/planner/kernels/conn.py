@@ -12,7 +12,7 @@ from ....sim.vessels.helm import stem_current
 from ....sim.vessels.power import stopping_distance
 from .chart import Points, distance_to_leg, normal_at, sound
 from .leg import everywhere, keep, resume, retrace, sail
-from .rehearsal import LOOK_AHEAD, ample_room, rehearse, room_about, run_to
+from .rehearsal import LOOK_AHEAD, ample_room, rehearse, room_about, run_to, slowing_heading, steerage_in
 from .tables import Passage
 
 # Shares of the way that the route makes by the next order, to aim for if the whole would cut a corner.
@@ -184,6 +184,15 @@ def _command(passage: Passage, helm: Record, route: Table) -> Command:
             return order
         if room > best_room:
             best_room, best = room, order
+    # The last order may have been safe only because this one could follow it.
+    order = Command(min(steerage_in(helm), top), slowing_heading(hull, helm, 0j, helm.speed), 0j)
+    room = (
+        rehearse(passage, helm, frame, order.heading, order.speed)
+        if helm.speed > order.speed + 0.1
+        else -math.inf
+    )
+    if room > best_room:
+        best_room, best = room, order
     if helm.speed < _CREEPING * top and best_room > 0.25 * hull.beam:
         return best
     aim = _offset(terms, frame, _place_at(route, start.time + 0.5 * span)[0])

@@ -100,20 +100,38 @@ def _obey(
     return least, Motion(here, bow, way)
 
 
+@inline
+def steerage_in(helm: Record) -> float:
+    """The speed that it slows to as a last resort. In a current, to stop is not to be safe."""
+    return 0.0 if length(helm.drift) < _SLACK_WATER else 2.0 * length(helm.drift)
+
+
 @routine
-def _slow_along_route(passage: Passage, helm: Record, frame: Frame, motion: Motion, steerage: float) -> float:
-    """The least room as it steers for the route, order by order, until it is down to a speed."""
-    hull, points, least = passage.hull[0], helm.way_ahead, math.inf
-    span, number = max(helm.span, _SHORTEST_ORDER), 0
+def slowing_heading(hull: Record, helm: Record, place: complex, way: float) -> complex:
+    """The heading for the route ahead, while it takes off way until the next order."""
+    points, span, number = helm.way_ahead, max(helm.span, _SHORTEST_ORDER), 0
+    mean_speed = max(way - 0.5 * hull.deceleration * span, steerage_in(helm))
+    ahead = max(
+        LOOK_AHEAD * hull.turning_radius * min(0.3 + way / helm.ordered_speed, 1.0), mean_speed * span
+    )
+    while number + 1 < len(points):
+        if ahead <= length(points[number] - place) <= length(points[number + 1] - place):
+            break
+        number += 1
+    return stem_current(unit(points[number] - place), helm.drift, mean_speed)
+
+
+@routine
+def _slow_along_route(passage: Passage, helm: Record, frame: Frame, motion: Motion) -> float:
+    """The least room as it steers for the route, order by order, until it is down to steerage."""
+    hull, steerage, least, span = (
+        passage.hull[0],
+        steerage_in(helm),
+        math.inf,
+        max(helm.span, _SHORTEST_ORDER),
+    )
     for _ in range(int(max(motion.way - steerage, 0.0) / (hull.deceleration * span)) + 2):
-        mean_speed = max(motion.way - 0.5 * hull.deceleration * span, steerage)
-        ahead = max(LOOK_AHEAD * hull.turning_radius, mean_speed * span)
-        while number + 1 < len(points):
-            away = length(points[number] - motion.place)
-            if ahead <= away <= length(points[number + 1] - motion.place):
-                break
-            number += 1
-        heading = stem_current(unit(points[number] - motion.place), helm.drift, mean_speed)
+        heading = slowing_heading(hull, helm, motion.place, motion.way)
         room, motion = _obey(passage, helm, frame, motion, heading, steerage, span)
         least = min(least, room)
         if room <= 0.0 or motion.place == helm.goal:
@@ -124,13 +142,12 @@ def _slow_along_route(passage: Passage, helm: Record, frame: Frame, motion: Moti
 @routine
 def rehearse(passage: Passage, helm: Record, frame: Frame, heading: complex, speed: float) -> float:
     """The least room under an order, and under the best of a few that could follow it. See `_obey`."""
-    hull, drift = passage.hull[0], length(helm.drift)
+    hull, steerage = passage.hull[0], steerage_in(helm)
     room, after = _obey(passage, helm, frame, _outset(helm, heading, speed), heading, speed, helm.span)
     if room <= 0.0 or after.place == helm.goal:
         return room if room > 0.0 else room - _LAST_RESORT
-    steerage = 0.0 if drift < _SLACK_WATER else 2.0 * drift
-    later, span = _slow_along_route(passage, helm, frame, after, steerage), after.way / hull.deceleration
-    # Or it could stop, on this heading or another. In a current it must then keep way on.
+    later, span = _slow_along_route(passage, helm, frame, after), after.way / hull.deceleration
+    # Or it could stop, on this heading or another.
     span += hull.turning_radius / max(steerage, 1.0) if steerage else 0.0
     for turn in _TURNS:
         if _LAST_RESORT * later < room and (steerage or turn == 0.0):
