@@ -27,6 +27,10 @@ _WEIGHTS, _MARGINS = (1.0, 0.005), (0.0, 1.8)
 # An ensemble's members share this weight. Each has a little margin, since a few cannot fill the spread.
 _ENSEMBLE_WEIGHT, _ENSEMBLE_MARGIN = 0.2, 0.25
 
+# A replayed grid is taken to be misplaced by this speed times the lead, times each of these along and across.
+_DRIFT, _SHIFTS = 2000.0 / _HOUR, np.array([[0, 0.7], [0, -0.7], [0, 1.4], [0, -1.4], [1, 0], [-1, 0]])
+_REPLAYED_WEATHER = sum(1 << QUANTITIES.index(name) for name in ("visibility", "wind", "wave_height", "rain"))
+
 # What a sensor reads is taken to say less and less about the next so many seconds.
 _MEMORY = 2 * _HOUR
 
@@ -79,6 +83,16 @@ def members_of(runs: Sequence[Weather], margin: float, now: float, passage_time:
         if units:
             _enlarge(systems[number, : len(run.systems)], units, run.sky["issued"][0], now, passage_time)
     return Members(members, skies, systems, runs[0].replay)
+
+
+def with_shifted_grids(weather: Members, margin: float, axes: np.ndarray) -> Members:
+    """Replayed weather has no systems to enlarge, so a single run's worse member is moved about."""
+    if len(weather.members) != len(_WEIGHTS) or not weather.skies["replayed"][0] & _REPLAYED_WEATHER:
+        return weather
+    rows = [0] + [1] * len(_SHIFTS)
+    members, skies, systems = (opaque(table)[rows].view(table.dtype) for table in weather[:3])
+    skies["drift"][1:] += margin * _DRIFT * _SHIFTS @ axes
+    return Members(members, skies, systems, weather.replay)
 
 
 def _enlarge(systems: np.ndarray, units: float, issued: float, now: float, passage_time: float) -> None:

@@ -11,7 +11,7 @@ from ...sim.forecasts.forecast import FieldForecast
 from ...sim.plugins import Order, View
 from ...sim.records import bearing_of, toward
 from .agent import Objective
-from .belief import members_of, plain_weather, spots_of
+from .belief import members_of, plain_weather, spots_of, with_shifted_grids
 from .kernels.conn import steer, take_up
 from .kernels.tables import BLOCKED, CONTACT, HELM, LAST_RULE_BIT, SLOWED, SWEPT
 from .lookout import Lookout
@@ -104,7 +104,10 @@ class Navigator:
         if is_new:
             margin = self._margin if field.horizon < math.inf else 0.0
             left = abs(problem.chart.waypoints[-1] - self._place) / problem.top_speed
-            problem.expect(members_of(field.members, margin, view.time, left), field.issued, field.horizon)
+            weather = members_of(field.members, margin, view.time, left)
+            if len(field.members) == 1:
+                weather = with_shifted_grids(weather, margin, problem.chart.axes)
+            problem.expect(weather, field.issued, field.horizon)
         return is_new
 
     def _guess(self, view: View) -> bool:
