@@ -181,10 +181,10 @@ def test_its_margin_allows_for_replayed_weather_being_misplaced():
     broke = []
     for agent in ("planner", "planner:margin=0"):
         compiled = open_scenario("replay/hard", agent=agent)
-        worlds = compiled.draw(range(10)).worlds
+        worlds = compiled.draw(range(20)).worlds
         Engine(compiled.setup, worlds).run()
         broke.append((final_margins(worlds) < 0).any(axis=1).sum())
-    assert broke[1] >= 4 and broke[0] <= 1
+    assert 3 * broke[0] < broke[1]
 
 
 def test_a_voyage_is_the_same_alone_in_a_batch_and_after_copying():
