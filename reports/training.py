@@ -15,8 +15,6 @@ from .sheet import WIDTH, Picture, Sheet, house_style
 from .units import duration
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from ..scenarios import Training
 
 _MOST_POINTS = 150
@@ -52,7 +50,7 @@ def write_training_page(training: Training) -> Path:
     )
 
 
-def _smoothed(curve: pd.DataFrame) -> Any:
+def _smoothed(curve: Any) -> Any:
     """Means over groups of updates, weighted by their voyages."""
     figures = curve[["steps", "return", "arrived", "passed"]].mul(curve["voyages"], axis=0)
     groups = np.arange(len(curve)) // max(math.ceil(len(curve) / _MOST_POINTS), min(4, len(curve) // 8), 1)
