@@ -46,5 +46,16 @@ def test_storm_field_runs_to_its_report(origin, tmp_path, pytestconfig):
     options = {"cwd": work, "env": os.environ | {"PYTHONPATH": os.pathsep.join(map(str, (work, site)))}}
     assert str(site) in call(sys.executable, "-c", "import offing.sim as sim; print(sim.__file__)", **options)
     only_arrival = "requirements={arrives: {eventually: arrived}}"
-    call(site / "bin/offing", "run", "storm-field", "--set", only_arrival, "--out", "out", **options)
+    call(
+        site / "bin/offing",
+        "run",
+        "storm-field",
+        "--agent",
+        "ppo",
+        "--set",
+        only_arrival,
+        "--out",
+        "out",
+        **options,
+    )
     assert "aurora" in (work / "out/report.html").read_text(encoding="utf-8")

@@ -2,8 +2,12 @@
 
 import math
 
+import numpy as np
 import pytest
 from pytest import approx
+
+from offing.scenarios import run
+from offing.sim.land import Area
 
 NORTH = {"route": [(0, 0), (0, 20_100)], "speed": "5 m/s", "arrival_radius": "100 m"}  # 4,000 s
 BANK = {
@@ -202,3 +206,17 @@ def test_a_sudden_fog_counts_only_from_its_onset(judge, within, passed):
 def test_a_margin_at_the_edge_of_when_follows_the_curve_of_the_weather(judge):
     verdict = judge({"always": "visibility >= 1 km", "when": "fuel >= 0 kg", "grace": "2210 s"}, FOG)
     assert verdict["margin"] == approx(19_000 - 19_500 * 20 ** (-50 / 3000), abs=30)
+
+
+@pytest.mark.parametrize("limit", [400, 1500, 4000])
+def test_land_distance_on_the_real_coast_matches_a_dense_search(limit):
+    result = run(
+        "messina", overrides={"requirements.keeps-off-the-coast.always": f"land_distance >= {limit} m"}
+    )
+    path, verdict = result.path, result.requirements["keeps-off-the-coast"]
+    times = np.arange(0, path["elapsed_s"].iloc[-1], 0.5)
+    distance = Area.world().distance(
+        *(np.interp(times, path["elapsed_s"], path[axis]) for axis in ("lat", "lon"))
+    )
+    assert verdict["margin"] == approx(distance.min() - limit, abs=3)
+    assert verdict["violated_for_s"] == approx(0.5 * (distance < limit).sum(), abs=10)
