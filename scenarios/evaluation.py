@@ -61,7 +61,7 @@ def evaluate(
         raise InputError("evaluate takes seeds, as in seeds=[7] or seeds=range(100), and no seed.")
     listed = read_seeds(seeds)
     compiled = open_scenario(source, **choices)
-    world_bytes = sum(table.nbytes for table in compiled.draw(listed[:1]).worlds)
+    world_bytes = compiled.draw(listed[:1]).worlds.nbytes
     size, parts = int(np.clip(_BATCH_BYTES // world_bytes, 1, _BATCH)), []
     for first in range(0, len(listed), size):
         batch = listed[first : first + size]

@@ -100,13 +100,11 @@ class Registry:
     """`plugins` are Python files, or subclasses of Agent and Forecaster."""
 
     def __init__(self, plugins: Iterable[PluginSource] | None = None) -> None:
-        self.files: list[Path] = []
         self.sources: list[PluginSource] = []
         passed: list[type[Plugin]] = []
         for plugin in [plugins] if isinstance(plugins, str | Path) else plugins or ():
             if isinstance(plugin, str | Path):
-                if (path := Path(plugin).expanduser().resolve()) not in self.files:
-                    self.files.append(path)
+                if (path := Path(plugin).expanduser().resolve()) not in self.sources:
                     self.sources.append(path)
                     passed += _plugins_in(path)
             elif _is_plugin(plugin):
@@ -118,6 +116,10 @@ class Registry:
                 )
         self.agents = Catalogue(Agent, [*agents.BUNDLED, *passed])
         self.forecasters = Catalogue(Forecaster, [*forecasters.BUNDLED, *passed])
+
+    @property
+    def files(self) -> list[Path]:
+        return [source for source in self.sources if isinstance(source, Path)]
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Registry, (self.sources,)

@@ -10,6 +10,7 @@ import numpy as np
 
 from .brief import Brief, brief_of
 from .earth import MEAN_RADIUS, NAUTICAL_MILE, wgs84
+from .env.policy import gives_orders
 from .errors import RunError
 from .forecasts.feeds import Feed
 from .forecasts.forecast import Forecast, Outlook
@@ -82,8 +83,7 @@ class Pilot:
         self._forecasts: dict[int, dict[int, Forecast]] = {}
         self.notes: dict[int, list[tuple[float, str]]] = {}  # what the agent has said in each world, and when
         self.overruled = np.zeros(worlds.size, bool)
-        # A ship holds its route until it is told otherwise, so an agent that never says more is not asked.
-        self.silent = type(self._choice.example).act is Agent.act
+        self.silent = not gives_orders(self._choice.example)
 
     def reset(self, rows: np.ndarray) -> None:
         for kept in filter(None, (self._briefs, self._forecasts, self.notes)):
@@ -159,9 +159,12 @@ class Pilot:
             and cast(Any, is_traffic).py_func(ships[other])
         )
 
-    def _decide(self, inbox: Inbox) -> None:
+    def _take_due(self) -> np.ndarray:
         rows = self._schedule.take_due()
-        rows = rows[~self.overruled[rows]]
+        return rows[~self.overruled[rows]]
+
+    def _decide(self, inbox: Inbox) -> None:
+        rows = self._take_due()
         if not len(rows):
             return
         readings = inbox.collect(rows)

@@ -1,5 +1,6 @@
 """Record types: the layout of the arrays that kernels work on."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -28,6 +29,16 @@ def fill(rows: np.ndarray, **values: Any) -> None:
 def opaque(rows: np.ndarray) -> np.ndarray:
     """A view of records as plain bytes, which NumPy copies at once and not field by field."""
     return rows.view(f"V{rows.itemsize}")
+
+
+def rows_of(table: np.ndarray, rows: Any) -> np.ndarray:
+    """`table[rows]`, copied as bytes."""
+    return opaque(table)[rows].view(table.dtype)
+
+
+def joined(tables: Sequence[np.ndarray]) -> np.ndarray:
+    """Tables of one kind end to end, copied as bytes."""
+    return np.concatenate([opaque(table) for table in tables]).view(tables[0].dtype)
 
 
 def toward(bearing: Any) -> Any:

@@ -9,7 +9,7 @@ import numpy as np
 from .clock import ticks_per_step
 from .land import Area
 from .plugins import Agent, Choice, Forecaster
-from .records import opaque
+from .records import opaque, rows_of
 from .weather.tables import Replay
 
 
@@ -32,9 +32,13 @@ class Worlds(NamedTuple):
     def size(self) -> int:
         return len(self.clocks)
 
+    @property
+    def nbytes(self) -> int:
+        return sum(table.nbytes for table in self)
+
     def take(self, rows: np.ndarray) -> "Worlds":
         """Copies of some of the worlds."""
-        return Worlds(*(opaque(table)[rows].view(table.dtype) for table in self))
+        return Worlds(*(rows_of(table, rows) for table in self))
 
     def put(self, rows: np.ndarray, others: "Worlds") -> None:
         for table, other in zip(self, others, strict=True):

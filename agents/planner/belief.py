@@ -8,7 +8,7 @@ import numpy as np
 
 from ...sim.forecasts.forecast import Forecast, SiteForecast
 from ...sim.lanes import WIDTH
-from ...sim.records import fill, opaque, toward
+from ...sim.records import fill, opaque, rows_of, toward
 from ...sim.sensors.readings import Readings
 from ...sim.weather.model import Weather
 from ...sim.weather.tables import GRID, QUANTITIES, SKY, SYSTEM, Replay
@@ -90,7 +90,7 @@ def with_shifted_grids(weather: Members, margin: float, axes: np.ndarray) -> Mem
     if len(weather.members) != len(_WEIGHTS) or not weather.skies["replayed"][0] & _REPLAYED_WEATHER:
         return weather
     rows = [0] + [1] * len(_SHIFTS)
-    members, skies, systems = (opaque(table)[rows].view(table.dtype) for table in weather[:3])
+    members, skies, systems = (rows_of(table, rows) for table in weather[:3])
     skies["drift"][1:] += margin * _DRIFT * _SHIFTS @ axes
     return Members(members, skies, systems, weather.replay)
 

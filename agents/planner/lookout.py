@@ -13,6 +13,7 @@ import numpy as np
 from ...sim.earth import KNOT
 from ...sim.records import toward
 from ...sim.sensors.readings import Readings
+from ...sim.weather.conditions import INFLOW_ANGLE
 from ...sim.weather.tables import SYSTEM, describe_systems
 from .chart import Chart
 
@@ -25,7 +26,6 @@ _OFFSET = np.outer(_BEARINGS, np.outer(_RADII, 1 + _DECAY * np.array(_GAPS))).re
 
 # In a core: the share of the visibility that is lost, as fitted; the visibility and wind, as assumed.
 _DIMMING, _THICK, _GALE = 0.9, 300.0, 42 * KNOT
-_INFLOW = math.radians(20)
 
 _GOOD = 15e3  # a visibility that no limit is likely to exceed
 
@@ -114,7 +114,7 @@ class Lookout:
         apart = abs(inward)
         effect = np.exp(np.minimum(1 - apart / _RADIUS, 0) / _DECAY)
         hazy = _misfit(haze - np.log(1 - _DIMMING * effect), seen)
-        swirl = _GALE * np.exp(1j * math.copysign(math.pi / 2 - _INFLOW, -self._chart.origin[2]))
+        swirl = _GALE * np.exp(1j * math.copysign(math.pi / 2 - INFLOW_ANGLE, -self._chart.origin[2]))
         unexplained = gust - effect * (inward * (swirl / (apart + 1)) - (self._breeze if felt.any() else 0))
         misfits = np.array([hazy + calm, hazy + (unexplained.real**2 + unexplained.imag**2) @ felt])
         if not misfits.min() < _misfit(haze, seen) + calm - _EVIDENCE:

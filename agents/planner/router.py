@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...sim.records import fill, opaque
+from ...sim.records import fill, joined, opaque, rows_of
 from .fairways import Fairways
 from .kernels.refine import refine
 from .kernels.search import EXHAUSTED, SEARCH, find
 from .kernels.tables import BLOCKED, SLOWED
 from .problem import Problem
-from .routes import divided, joined, new_route, rows_of
+from .routes import divided, new_route
 from .scratch import scratch
 
 # A route has at least so many legs. Those in trouble are cut to so many samples, while nodes are to spare.

@@ -1,11 +1,10 @@
 """Routes as arrays of NODE rows."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from ...sim.records import opaque
+from ...sim.records import rows_of
 from .kernels.tables import NODE
 
 
@@ -14,14 +13,6 @@ def new_route(places: Any) -> np.ndarray:
     route = np.zeros(len(places), NODE)
     route["place"], route["leash"] = places, np.inf
     return route
-
-
-def rows_of(nodes: np.ndarray, rows: Any) -> np.ndarray:
-    return opaque(nodes)[rows].view(NODE)
-
-
-def joined(parts: Sequence[np.ndarray]) -> np.ndarray:
-    return np.concatenate([opaque(part) for part in parts]).view(NODE)
 
 
 def divided(route: np.ndarray, longest: Any) -> np.ndarray:

@@ -10,7 +10,7 @@ from gymnasium.error import ResetNeeded
 from ..errors import InputError
 from .actions import ActionForm
 from .episodes import Episodes
-from .layout import NAMES, Form
+from .layout import Form
 from .seeds import FIRST_TRAINING_SEED
 from .supply import Source
 
@@ -24,8 +24,6 @@ class Curriculum(Protocol):
 
 
 class Routing:
-    observation_names = NAMES
-
     def __init__(
         self,
         curriculum: Curriculum,

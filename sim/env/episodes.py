@@ -5,11 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..forecasts.derived import DerivedForecaster
-from ..plugins import Agent
 from .fleet import Fleet
 from .layout import Form
 from .observer import Canvas
-from .policy import Policy
+from .policy import gives_orders
 from .reward import REPORT
 from .supply import Source, Supply
 
@@ -71,7 +70,4 @@ def _has_python_plugins(source: Source) -> bool:
     vessels = source.setup.vessels
     forecasters = [choice.example for vessel in vessels for choice in vessel.forecasters]
     forecasts = any(one.gives and not isinstance(one, DerivedForecaster) for one in forecasters)
-    steers = any(
-        isinstance(v.agent.example, Policy) or type(v.agent.example).act is not Agent.act for v in vessels
-    )
-    return forecasts or steers
+    return forecasts or any(gives_orders(vessel.agent.example) for vessel in vessels)

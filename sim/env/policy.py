@@ -22,6 +22,11 @@ class BatchPolicy(Policy):
     """A policy without state that serves many worlds in one call. Its arrays have a first axis of worlds."""
 
 
+def gives_orders(agent: Agent) -> bool:
+    """A ship holds its route until it is told otherwise, so an agent that never says more is not asked."""
+    return isinstance(agent, Policy) or type(agent).act is not Agent.act
+
+
 def as_agent(
     function: Callable[[Any], Any],
     name: str = "policy",

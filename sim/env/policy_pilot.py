@@ -15,10 +15,6 @@ from .steering import take_actions
 
 
 class PolicyPilot(Pilot):
-    def __init__(self, *arguments: Any) -> None:
-        super().__init__(*arguments)
-        self.silent = False
-
     def phase(self, ring: np.ndarray) -> Callable[[], None]:
         setup, worlds, choice = self._setup, self._worlds, self._choice
         policy: Any = choice.example
@@ -41,8 +37,7 @@ class PolicyPilot(Pilot):
                     raise RunError(str(error)) from None
 
         def decide() -> None:
-            rows = self._schedule.take_due()
-            rows = rows[~self.overruled[rows]]
+            rows = self._take_due()
             if not len(rows):
                 return
             observe(rows, canvas := Canvas.blank(worlds.size, policy.observation))

@@ -34,7 +34,7 @@ class Supply:
         weights = np.array([source.weight for source in sources])
         self._edges = np.cumsum(weights)[:-1] / weights.sum()
         self.examples = [source.worlds(np.zeros(1, np.int64)) for source in sources]
-        largest = max(sum(table.nbytes for table in example) for example in self.examples)
+        largest = max(example.nbytes for example in self.examples)
         self._depth = int(np.clip(_STOCK_BYTES // (largest * len(seeds)), 1, _DEEPEST))
         self._empty()
 

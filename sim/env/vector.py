@@ -13,7 +13,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from ..errors import InputError
-from ..records import opaque
+from ..records import joined, opaque
 from ..vessels.tables import ARRIVED, OUTCOMES
 from .actions import ActionForm, action_space, read_actions
 from .common import METADATA, Curriculum, Routing, check_options, checked_seed, random_seed
@@ -142,7 +142,7 @@ class RouteVectorEnv(Routing, VectorEnv):
         shard.observe(canvas)
 
     def _reports(self) -> np.ndarray:
-        return np.concatenate([opaque(shard.reports) for shard in self._shards]).view(REPORT)
+        return joined([shard.reports for shard in self._shards])
 
     def _read_seeds(self, seed: Any) -> np.ndarray:
         """−1 for a slot that has none."""

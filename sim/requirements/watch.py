@@ -21,7 +21,7 @@ from ..lanes import (
     where,
 )
 from ..logs import Log
-from ..vessels.power import Seaway, fuel_burnt, steady_power, stopping_distance
+from ..vessels.power import fuel_burnt, seaway_in, steady_power, stopping_distance
 from ..vessels.tables import ARRIVED, FIXED, LEFT_DATA, PENDING, UNDERWAY
 from ..vessels.track import (
     end_voyage,
@@ -44,9 +44,7 @@ _SUN_AHEAD = 5400.0  # seconds: forecasts ask about the hours to come
 
 @inline
 def _burn(ship: Record, track: Record, start: float, end: float, speed: Lanes, weather: Conditions) -> Lanes:
-    per_size = 1.0 / maximum(hypot(weather.wave_east, weather.wave_north), 1e-9)
-    wind = weather.wind_east - weather.current_east, weather.wind_north - weather.current_north
-    sea = Seaway(*wind, weather.wave_height, weather.wave_east * per_size, weather.wave_north * per_size)
+    sea = seaway_in(weather)
     east = values_between(track, track.heading_east, start, end)
     north = values_between(track, track.heading_north, start, end)
     return fuel_burnt(ship, steady_power(ship, sea, speed, east, north), speed, (end - start) * (1 / LAST))

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from ..jit import Record, inline, routine
 from ..lane_math import clip, hypot, running_sum
 from ..lanes import WIDTH, Lanes, count, lane_numbers, maximum, minimum, shifted, single, where
+from ..weather.conditions import Conditions
 from .tables import PROPULSIVE_EFFICIENCY
 
 
@@ -17,6 +18,13 @@ class Seaway(NamedTuple):
     wave_height: Lanes
     wave_east: Lanes
     wave_north: Lanes
+
+
+@inline
+def seaway_in(weather: Conditions) -> Seaway:
+    per_size = 1.0 / maximum(hypot(weather.wave_east, weather.wave_north), 1e-9)
+    wind = weather.wind_east - weather.current_east, weather.wind_north - weather.current_north
+    return Seaway(*wind, weather.wave_height, weather.wave_east * per_size, weather.wave_north * per_size)
 
 
 @inline

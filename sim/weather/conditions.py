@@ -32,7 +32,8 @@ _LOG_CURRENT_SD = 0.1
 _FINE_SHARE = 0.36  # of the variance
 
 # Friction turns a storm's wind 20° in toward its centre, and it dies away in the inner quarter of the core.
-_INFLOW, _SWIRL = math.sin(math.radians(20)), math.cos(math.radians(20))
+INFLOW_ANGLE = math.radians(20)
+_INFLOW, _SWIRL = math.sin(INFLOW_ANGLE), math.cos(INFLOW_ANGLE)
 _EYE = 0.25
 
 # A forecast starts with the errors of this lead, and they level off over about this long.

@@ -21,7 +21,7 @@ from ....sim.lanes import (
     store,
     where,
 )
-from ....sim.vessels.power import Seaway, steady_power
+from ....sim.vessels.power import Seaway, seaway_in, steady_power
 from ....sim.vessels.tables import PROPULSIVE_EFFICIENCY
 from ....sim.weather.conditions import Conditions
 from .belief import expect
@@ -104,13 +104,6 @@ def _ordered_speed(ordered: Table, place: complex) -> float:
         if distance < nearest:
             speed, nearest = leg.speed, distance
     return speed
-
-
-@inline
-def _seaway(weather: Conditions) -> Seaway:
-    per_size = 1.0 / maximum(hypot(weather.wave_east, weather.wave_north), 1e-9)
-    wind = weather.wind_east - weather.current_east, weather.wind_north - weather.current_north
-    return Seaway(*wind, weather.wave_height, weather.wave_east * per_size, weather.wave_north * per_size)
 
 
 @routine
@@ -203,7 +196,7 @@ def sail(
         lead = single(time - terms.now)
         store(signals[signal.TRAFFIC_DISTANCE], closest_approach(passage.contacts, near, far, lead, guess))
         store(signals[signal.FUEL], fuel)
-        sea = _seaway(weather)
+        sea = seaway_in(weather)
         best = _best_speed(passage, sea, course, ordered, guess)
 
         held = _hold(course, weather, run, least_span, best, _HEADWAY * ordered)
