@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from ..sim.errors import InputError, RunError
     from .authoring import available, check, new
+    from .campaigns.result import Campaign, open_campaign
+    from .campaigns.running import campaign
     from .comparison import compare
     from .compiler import CompiledScenario
     from .evaluation import evaluate, evaluation_seeds
@@ -13,12 +15,15 @@ if TYPE_CHECKING:
     from .loader import bundled_scenarios, json_schema, load_scenario
     from .opening import open_scenario
     from .result import RunResult
+    from .search.falsifying import Falsification, falsify
     from .simulation import Simulation, run
     from .training import Training, train
     from .true_weather import weather_at, write_weather_grid
 
 _MODULES = {
+    "Campaign": ".campaigns.result",
     "CompiledScenario": ".compiler",
+    "Falsification": ".search.falsifying",
     "InputError": "..sim.errors",
     "RunError": "..sim.errors",
     "RunResult": ".result",
@@ -26,14 +31,17 @@ _MODULES = {
     "Training": ".training",
     "available": ".authoring",
     "bundled_scenarios": ".loader",
+    "campaign": ".campaigns.running",
     "check": ".authoring",
     "compare": ".comparison",
     "evaluate": ".evaluation",
     "evaluation_seeds": ".evaluation",
+    "falsify": ".search.falsifying",
     "inspect_file": ".inspection",
     "json_schema": ".loader",
     "load_scenario": ".loader",
     "new": ".authoring",
+    "open_campaign": ".campaigns.result",
     "open_scenario": ".opening",
     "run": ".simulation",
     "train": ".training",
@@ -42,7 +50,9 @@ _MODULES = {
 }
 
 __all__ = [
+    "Campaign",
     "CompiledScenario",
+    "Falsification",
     "InputError",
     "RunError",
     "RunResult",
@@ -50,14 +60,17 @@ __all__ = [
     "Training",
     "available",
     "bundled_scenarios",
+    "campaign",
     "check",
     "compare",
     "evaluate",
     "evaluation_seeds",
+    "falsify",
     "inspect_file",
     "json_schema",
     "load_scenario",
     "new",
+    "open_campaign",
     "open_scenario",
     "run",
     "train",

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from .. import agents as bundled
 from .evaluation import evaluate, read_seeds
-from .opening import AgentSource, open_scenario
+from .opening import AgentSource, one_or_more, open_scenario
 from .registry import PluginSource, Registry
 from .suites import with_levels
 
@@ -41,9 +41,9 @@ def compare(
             "plugins": plugins,
         }
         for source, agent, forecaster in product(
-            with_levels(_listed(sources)),
-            _listed(agents or [agent.name for agent in bundled.BUNDLED]),
-            _listed(forecasters or [None]),
+            with_levels(one_or_more(sources)),
+            one_or_more(agents or [agent.name for agent in bundled.BUNDLED]),
+            one_or_more(forecasters),
         )
     ]
     names = [open_scenario(**case).scenario.name for case in cases]  # so that a mistake shows at once
@@ -63,7 +63,3 @@ def compare(
             }
         )
     return pd.DataFrame(rows)
-
-
-def _listed(given: Any) -> list[Any]:
-    return [given] if isinstance(given, str | Path) or callable(given) else list(given)

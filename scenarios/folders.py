@@ -1,5 +1,7 @@
 """Result folders: written out of sight, published whole, and never on top of earlier results."""
 
+import json
+import math
 import os
 import re
 import shutil
@@ -10,11 +12,17 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
 
 from ..sim.errors import InputError, RunError
+from ..sim.saved import replacing
 
 # It is moved last, so a folder that has it is complete.
 SUMMARY = "summary.json"
+
+TableFormat = Literal["parquet", "csv"]
 
 
 @dataclass
@@ -57,7 +65,12 @@ def new_results(folder: str | Path | None, name: str) -> Iterator[Results]:
         shutil.rmtree(results.draft, ignore_errors=True)
 
 
-def folder_to_fill(folder: str | Path | None, name: str, files: Iterable[str]) -> Path:
+def folder_to_fill(
+    folder: str | Path | None,
+    name: str,
+    files: Iterable[str],
+    advice: str = "Choose another folder, or go on with --resume.",
+) -> Path:
     """A folder for work that saves as it goes. It may hold other files, but none of those named."""
     check_free(folder)
     try:
@@ -67,8 +80,23 @@ def folder_to_fill(folder: str | Path | None, name: str, files: Iterable[str]) -
         raise InputError(f"Cannot write to {folder or 'runs'}: {error.strerror}.") from None
     for file in files:
         if (path / file).exists():
-            raise InputError(f"{folder} already holds {file}. Choose another folder, or go on with --resume.")
+            raise InputError(f"{folder} already holds {file}. {advice}")
     return path
+
+
+def json_ready(value: Any) -> Any:
+    """A figure that does not apply is null."""
+    if isinstance(value, dict):
+        return {key: json_ready(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [json_ready(item) for item in value]
+    value = value.item() if isinstance(value, np.generic) else value
+    return None if value == "" or (isinstance(value, float) and not math.isfinite(value)) else value
+
+
+def write_json(path: Path, content: Any) -> None:
+    with replacing(path) as file:
+        file.write(json.dumps(content, indent=2, ensure_ascii=False, allow_nan=False).encode() + b"\n")
 
 
 def _fresh_folder(name: str) -> Path:

@@ -40,10 +40,19 @@ def open_scenario(
     has dotted keys, as `--set` does. `plugins` are Python files, or subclasses of Agent and Forecaster.
     `agent` may also be such a subclass, or a function from the environment's observation to its action.
     """
-    changes = dict(overrides or {})
-    if seed is not None:
-        changes["seed"] = str(seed)
-    registry = Registry(plugins)
+    seeded = dict(overrides or {}) | ({} if seed is None else {"seed": str(seed)})
+    registry, changes = with_choices(agent, forecasters, seeded, plugins)
+    return CompiledScenario(load_scenario(source, changes), registry)
+
+
+def with_choices(
+    agent: AgentSource | None,
+    forecasters: Sequence[str] | None,
+    overrides: Mapping[str, Any],
+    plugins: Iterable[PluginSource],
+) -> tuple[Registry, dict[str, Any]]:
+    """The plug-ins and the overrides, with the first vessel's agent and forecasters among them."""
+    registry, changes = Registry(plugins), dict(overrides)
     if not isinstance(agent, str | Path | None):
         own = _agent_class(agent, registry)
         agent, registry = getattr(own, "name", own.__name__), Registry([*registry.sources, own])
@@ -54,7 +63,16 @@ def open_scenario(
         changes["vessels.0.forecasters"] = (
             [forecasters] if isinstance(forecasters, str) else list(forecasters)
         )
-    return CompiledScenario(load_scenario(source, changes), registry)
+    return registry, changes
+
+
+def one_or_more(given: Any) -> list[Any]:
+    """Scenarios, agents or forecasters as a list. None stands for the scenario's own."""
+    return (
+        [given]
+        if given is None or isinstance(given, str | Path) or callable(given)
+        else list(given) or [None]
+    )
 
 
 def _agent_class(agent: Any, registry: Registry) -> type[Agent]:

@@ -4,14 +4,17 @@ import hashlib
 import platform
 import shlex
 import shutil
-import sys
+from collections.abc import Mapping
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from ..sim.saved import MANIFEST, read_manifest
+from ..sim.plugins import Choice
 from .compiler import CompiledScenario
+from .plugin_files import files_of, modules_beside, path_options
+from .schema import Use
+from .source import Key
 
 _PACKAGES = ("offing", "numba", "numpy", "pandas", "roaring-landmask", "shapely", "simpy")
 
@@ -20,46 +23,75 @@ _LARGEST_COPY = 2_000_000
 
 
 class Provenance:
-    def __init__(self, compiled: CompiledScenario) -> None:
-        self._scenario, self._plugins = compiled.scenario, compiled.registry.files
-        self._files = [*self._scenario.files(), *self._plugins, *_modules_beside(self._plugins)]
-        self._models = compiled.models
+    """Of one scenario. Its `variants`, which have the same plug-in files, share the copies of its inputs."""
+
+    def __init__(self, compiled: CompiledScenario, *variants: CompiledScenario) -> None:
+        self._compiled, self._all = compiled, (compiled, *variants)
+        self._plugins = compiled.registry.files
 
     @cached_property
     def _kept_as(self) -> dict[Path, str]:
         """How the saved scenario and the command refer to each input."""
+        uses = [choice for one in self._all for _, choice in one.uses.values()]
+        options = list(dict.fromkeys(path for choice in uses for path in path_options(choice).values()))
+        data = [*(file for one in self._all for file in one.scenario.files()), *filter(Path.is_file, options)]
+        names = {file: file.name for file in self._plugins} | modules_beside(self._plugins)
         kept: dict[Path, str] = {}
-        for number, file in enumerate(self._files):
-            copy = f"inputs/{file.name}"
+        for number, (file, name) in enumerate((names | {file: file.name for file in data}).items()):
+            copy = f"inputs/{Path(name).as_posix()}"
             if file.stat().st_size > _LARGEST_COPY:
                 kept[file] = str(file.resolve())
             else:
                 kept[file] = f"inputs/{number}/{file.name}" if copy in kept.values() else copy
-        for number, (folder, _) in enumerate(self._models.values(), start=1):
-            files = [folder / name for name in (MANIFEST, *read_manifest(folder)["files"])]
-            large = sum(file.stat().st_size for file in files) > _LARGEST_COPY
-            place = folder.resolve() if large else f"inputs/model-{number}"
-            kept |= {file: f"{place}/{file.name}" for file in files}
+        for number, folder in enumerate(filter(Path.is_dir, options), start=1):
+            large = sum(file.stat().st_size for file in files_of(folder)) > _LARGEST_COPY
+            place = kept[folder] = str(folder.resolve()) if large else f"inputs/model-{number}"
+            kept |= {file: f"{place}/{file.name}" for file in files_of(folder)}
         return kept
 
     @property
     def scenario_text(self) -> str:
         """The scenario with every override applied."""
-        models = {
-            key: {"use": self._kept_as[folder / MANIFEST].removesuffix(f"/{MANIFEST}"), **options}
-            for key, (folder, options) in self._models.items()
+        return self.text_of(self._compiled)
+
+    def text_of(
+        self, compiled: CompiledScenario, up: str = "", values: Mapping[Key, Any] | None = None
+    ) -> str:
+        """The same for any variant, with other `values`, for a file from which `up` leads to the results."""
+        paths = {file: Path(up, name).as_posix() for file, name in self._kept_as.items()}
+        uses = {
+            key: {"use": moved.name, **moved.options}
+            for key, (use, choice) in compiled.uses.items()
+            if (moved := self.use_of(use, choice, up)) is not use
         }
-        return self._scenario.source.text(self._kept_as, models)
+        return compiled.scenario.source.text(paths, uses | dict(values or {}))
+
+    def use_of(self, use: Use, choice: Choice[Any], up: str = "") -> Use:
+        """A plug-in with the files that it names as they are kept."""
+        moved = {
+            name: Path(up, self._kept_as[path]).as_posix() for name, path in path_options(choice).items()
+        }
+        if not moved:
+            return use
+        named_by_folder = "model" in moved and "model" not in use.options
+        return Use.of(moved.pop("model") if named_by_folder else use.name, use.options | moved)
+
+    def kept_as(self, file: Path) -> str | None:
+        return self._kept_as.get(file)
+
+    @property
+    def plugin_options(self) -> list[str]:
+        return [word for file in self._plugins for word in ("--plugin", self._kept_as[file])]
 
     @property
     def command(self) -> str:
         """Repeats the run, from the folder of its results."""
-        plugins = [word for file in self._plugins for word in ("--plugin", self._kept_as[file])]
-        return shlex.join(["offing", "run", "scenario.yaml", "--seed", str(self._scenario.seed), *plugins])
+        seed = str(self._compiled.scenario.seed)
+        return shlex.join(["offing", "run", "scenario.yaml", "--seed", seed, *self.plugin_options])
 
     def describe(self) -> dict[str, Any]:
-        source = self._scenario.source
-        inputs = {source.path.name: _sha256(source.path)}
+        source = self._compiled.scenario.source
+        files = {source.path.name: source.path} | {name: file for file, name in self._files().items()}
         return {
             "command": self.command,
             "overrides": {key: str(value) for key, value in source.overrides.items()},
@@ -67,27 +99,18 @@ class Provenance:
                 "python": platform.python_version(),
                 **{p: version(p) for p in _PACKAGES},
             },
-            "sha256": inputs | {name: _sha256(file) for file, name in self._kept_as.items()},
+            "sha256": {name: _sha256(file) for name, file in files.items()},
         }
 
-    def write_inputs(self, folder: Path) -> None:
-        (folder / "scenario.yaml").write_text(self.scenario_text, encoding="utf-8")
-        for file, name in self._kept_as.items():
+    def write_inputs(self, folder: Path, values: Mapping[Key, Any] | None = None) -> None:
+        (folder / "scenario.yaml").write_text(self.text_of(self._compiled, values=values), encoding="utf-8")
+        for file, name in self._files().items():
             if not Path(name).is_absolute():
                 (folder / name).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(file, folder / name)
 
-
-def _modules_beside(plugins: list[Path]) -> list[Path]:
-    """The modules that were imported from the folders of these plug-ins."""
-    folders = {plugin.parent for plugin in plugins}
-    modules = [
-        module
-        for name, module in list(sys.modules.items())
-        if folders and "." not in name and name != "__main__"
-    ]
-    files = {Path(file) for module in modules if isinstance(file := getattr(module, "__file__", None), str)}
-    return sorted(file for file in files - set(plugins) if file.parent in folders and file.suffix == ".py")
+    def _files(self) -> dict[Path, str]:
+        return {file: name for file, name in self._kept_as.items() if not file.is_dir()}
 
 
 def _sha256(path: Path) -> str:

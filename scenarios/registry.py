@@ -75,7 +75,8 @@ class Catalogue:
             raise RunError(f"The {self.role} {use.label!r} failed to start: {explain(error)}") from error
         if problem := _declaration_problem(example):
             raise InputError(f"The {self.role} {use.name!r} {problem}")
-        return Choice(use.label, make, example)
+        pathless = [f"{key}={text}" for key, text in use.options.items() if key not in paths]
+        return Choice(use.label, make, example, ",".join([use.name, *pathless]) if paths else use.label)
 
     def _find(self, name: str) -> type[Plugin]:
         if name in self._known:
@@ -101,12 +102,14 @@ class Registry:
 
     def __init__(self, plugins: Iterable[PluginSource] | None = None) -> None:
         self.sources: list[PluginSource] = []
+        self.modules: dict[Path, str] = {}  # the name under which each file was loaded
         passed: list[type[Plugin]] = []
         for plugin in [plugins] if isinstance(plugins, str | Path) else plugins or ():
             if isinstance(plugin, str | Path):
                 if (path := Path(plugin).expanduser().resolve()) not in self.sources:
                     self.sources.append(path)
-                    passed += _plugins_in(path)
+                    self.modules[path] = _module_name(path)
+                    passed += _plugins_in(path, self.modules[path])
             elif _is_plugin(plugin):
                 self.sources.append(plugin)
                 passed.append(plugin)
@@ -119,7 +122,7 @@ class Registry:
 
     @property
     def files(self) -> list[Path]:
-        return [source for source in self.sources if isinstance(source, Path)]
+        return list(self.modules)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Registry, (self.sources,)
@@ -133,11 +136,14 @@ def _is_plugin(value: Any) -> bool:
     )
 
 
-def _module_of(path: Path) -> ModuleType:
+def _module_name(path: Path) -> str:
     """As with an import, a file runs once in a process; but again if it has changed."""
     if not (path.is_file() and path.suffix == ".py"):
         raise InputError(f"{path}: There is no such Python file.")
-    name = f"offing_plugin_{hashlib.sha256(bytes(path) + path.read_bytes()).hexdigest()[:12]}"
+    return f"offing_plugin_{hashlib.sha256(bytes(path) + path.read_bytes()).hexdigest()[:12]}"
+
+
+def load_module(path: Path, name: str) -> ModuleType:
     if name not in sys.modules:
         spec: Any = importlib.util.spec_from_file_location(name, path)
         module = sys.modules[name] = importlib.util.module_from_spec(spec)
@@ -153,8 +159,8 @@ def _module_of(path: Path) -> ModuleType:
     return sys.modules[name]
 
 
-def _plugins_in(path: Path) -> list[type[Plugin]]:
-    found = [value for value in vars(_module_of(path)).values() if _is_plugin(value)]
+def _plugins_in(path: Path, name: str) -> list[type[Plugin]]:
+    found = [value for value in vars(load_module(path, name)).values() if _is_plugin(value)]
     if not any(plugin not in (*agents.BUNDLED, *forecasters.BUNDLED) for plugin in found):
         raise InputError(
             f'{path}: Expected a subclass of Agent or Forecaster with a name, as in name = "mine".'

@@ -1,11 +1,10 @@
 """The outcome of one simulation, and writing it to a folder."""
 
-import json
 import math
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
@@ -19,13 +18,11 @@ from ..sim.recording.tables import Recording
 from ..sim.requirements.verdicts import final_margins
 from ..sim.vessels.voyages import voyage_figures
 from .compiler import CompiledScenario, Draw
-from .folders import new_results
+from .folders import SUMMARY, TableFormat, json_ready, new_results, write_json
 from .provenance import Provenance
 
 FORMAT_VERSION = 1
 TABLES = ("track", "readings", "forecasts", "events")
-
-TableFormat = Literal["parquet", "csv"]
 
 
 class RunResult(Recording):
@@ -63,7 +60,7 @@ class RunResult(Recording):
         figures = voyage_figures(self.worlds.ships[0])
         return {
             vessel.name: {
-                **{key: _plain(values[index]) for key, values in figures.items()},
+                **{key: json_ready(values[index]) for key, values in figures.items()},
                 "agent": vessel.agent.label,
                 "forecasters": [choice.label for choice in vessel.forecasters],
                 "notes": [{"elapsed_s": time, "text": text} for time, text in self._notes[index]],
@@ -85,12 +82,12 @@ class RunResult(Recording):
             at = check["met_at"] if check["on_flags"] and not check["always"] else check["margin_at"]
             verdicts[about.name] = {
                 "passed": passed if settled else None,
-                "margin": _plain(margin) if settled else None,
+                "margin": json_ready(margin) if settled else None,
                 "unit": about.unit,
                 "exercised": exercised,
                 "vessel": about.vessel,
                 "text": about.text,
-                "margin_at_s": _plain(at) if exercised and settled else None,
+                "margin_at_s": json_ready(at) if exercised and settled else None,
                 "violated_for_s": float(check["violated_for"]) if check["always"] else None,
                 "grace_s": float(check["grace"]) if check["always"] else None,
                 "within_s": None if check["always"] else float(check["within"]),
@@ -109,9 +106,7 @@ class RunResult(Recording):
             "error": self.failure,
             "vessels": self.vessels,
             "requirements": self.requirements,
-            "scores": [
-                {key: _plain(value) for key, value in row.items()} for row in self.scores.to_dict("records")
-            ],
+            "scores": json_ready(self.scores.to_dict("records")),
             "parameters": dict(self._parameters()),
             "redraws": int(self._drawn.redraws[0]),
             "sources": self._sources,
@@ -144,8 +139,7 @@ class RunResult(Recording):
             (folder / "track.geojson").write_text(tracks_geojson(lines), encoding="utf-8")
             (folder / "route.rtz").write_text(_sailed_route(*next(iter(paths.items()))), encoding="utf-8")
         self.provenance.write_inputs(folder)
-        text = json.dumps(self.summary, indent=2, ensure_ascii=False, allow_nan=False)
-        (folder / "summary.json").write_text(text + "\n", encoding="utf-8")
+        write_json(folder / SUMMARY, self.summary)
 
     def _parameters(self) -> Iterator[tuple[str, Any]]:
         drawn = self._drawn.parameters
@@ -162,12 +156,6 @@ def write_table(table: Any, stem: Path, format: TableFormat) -> None:
         write_csv(table, stem.with_suffix(".csv"))
     else:
         table.to_parquet(stem.with_suffix(".parquet"), index=False)
-
-
-def _plain(value: Any) -> Any:
-    """For JSON, in which a figure that does not apply is null."""
-    value = value.item() if isinstance(value, np.generic) else value
-    return None if value == "" or (isinstance(value, float) and not math.isfinite(value)) else value
 
 
 def _sailed_route(name: Any, path: Any) -> str:

@@ -7,6 +7,8 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from ..sim.errors import InputError, suggest
 
 # What each SI unit measures, and an example, for messages.
@@ -61,6 +63,15 @@ def parse_quantity(text: str, si_unit: str, *, difference: bool = False) -> floa
     if not math.isfinite(total):
         raise InputError(f"{text!r} is too large. {expected}")
     return total
+
+
+def in_unit_of(example: str, value: float, digits: int) -> str:
+    """An SI value as text, in the unit that another was typed in."""
+    unit = _split(example, "")[1][0][1]
+    scale, offset, _ = _unit(unit) if unit else (1.0, 0.0, None)
+    if offset:  # kelvins are right for a temperature and for a difference alike
+        scale, unit, digits = 1.0, "K", digits + 1
+    return f"{np.format_float_positional(value / scale, digits, fractional=False, trim='-')} {unit}".strip()
 
 
 def _split(text: str, expected: str) -> tuple[float, list[tuple[float, str]]]:

@@ -25,7 +25,7 @@ from .signals import FIRST_ZONE
 from .variables import SENSED
 from .vessels.encounters import meet
 from .vessels.sail import sail
-from .vessels.tables import TRACK
+from .vessels.tables import TRACK, WAITING
 from .weather.sampling import extras_for, new_block
 from .world import Setup, Worlds
 
@@ -48,10 +48,14 @@ class Engine:
     """Runs a batch of worlds, each on its own clock. It takes over the arrays that it is given.
 
     Between steps it can be reset, copied or pickled: all of its state is in arrays and plug-in instances.
+    If the caller knows that readings and forecasts go `unread`, only those that decide a departure are made.
     """
 
-    def __init__(self, setup: Setup, worlds: Worlds, events: Log | None = None) -> None:
+    def __init__(
+        self, setup: Setup, worlds: Worlds, events: Log | None = None, *, unread: bool = False
+    ) -> None:
         self.setup, self.worlds = setup, worlds
+        self._senses = not unread or bool((worlds.ships["status"] == WAITING).any())
         self.events = new_log(EVENT, 0) if events is None else events
         self.tracks = np.zeros(worlds.ships.shape, TRACK)
         self.readings = np.zeros((*worlds.sites.shape, setup.readings_kept), READING)
@@ -59,7 +63,7 @@ class Engine:
             feed_for(choice, setup, worlds, vessel)
             for vessel, own in enumerate(setup.vessels)
             for choice in own.forecasters
-            if choice.example.gives
+            if choice.example.gives and not unread
         ]
         self.pilots = [
             (PolicyPilot if isinstance(own.agent.example, Policy) else Pilot)(
@@ -177,10 +181,11 @@ class Engine:
             bind(watch, *weather, w.ships, tracks, w.checks, w.comparisons, land, zones, signals, events)
         )
         sensing = w.sites, w.instruments, w.faults, ring, extras, new_block()
+        delivering = w.clocks, w.ships, w.sites, ring, w.comparisons, signals, events
         return [
             move,
-            [bind(measure, *weather, w.ships, tracks, w.waypoints, *sensing, events)],
-            [bind(deliver, w.clocks, w.ships, w.sites, ring, w.comparisons, signals, events)],
+            [bind(measure, *weather, w.ships, tracks, w.waypoints, *sensing, events)] if self._senses else [],
+            [bind(deliver, *delivering)] if self._senses else [],
             [feed.phase(ring) for feed in self.feeds],
             [pilot.phase(ring) for pilot in pilots],
             self.observers,

@@ -16,6 +16,7 @@ class RunError(Exception):
     """A simulation failed while running, as when a plug-in raises. Commands exit with status 3."""
 
     result: Any = None  # what the run had produced by then
+    seed: int | None = None  # of the world in which a plug-in failed, unless it was serving several at once
 
 
 def explain(error: BaseException) -> str:

@@ -145,22 +145,23 @@ class Choice(Generic[Made]):
     label: str
     make: Callable[[], Made]
     example: Made  # an instance from which to read what it declares
+    stream: str  # names its random numbers: the label less any paths, which change when files are copied
 
     @contextmanager
-    def blamed(self, seed: SupportsInt, time: float) -> Iterator[None]:
-        """Turn whatever goes wrong into an error that says how to repeat it."""
+    def blamed(self, seed: SupportsInt, time: float, worlds: int = 1) -> Iterator[None]:
+        """Turn whatever goes wrong into an error that says how to repeat it. `seed` is the first world's."""
         try:
             yield
         except (Exception, SystemExit) as error:
             role = "agent" if isinstance(self.example, Agent) else "forecaster"
             cause = str(error) if isinstance(error, RunError) else explain(error)
-            raise RunError(
-                f"The {role} {self.label!r} failed on seed {seed} at {time:g} s: {cause}"
-            ) from error
+            failure = RunError(f"The {role} {self.label!r} failed on seed {seed} at {time:g} s: {cause}")
+            failure.seed = int(seed) if worlds == 1 else None
+            raise failure from error
 
     def start(self, seed: int, vessel: str) -> Made:
         """A new instance for one voyage."""
         with self.blamed(seed, 0):
             instance = self.make()
-            instance.reset(np.random.default_rng(keys([seed], f"{self.label} on {vessel}")))
+            instance.reset(np.random.default_rng(keys([seed], f"{self.stream} on {vessel}")))
         return instance

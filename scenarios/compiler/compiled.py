@@ -15,7 +15,6 @@ from ...sim.errors import InputError, suggest
 from ...sim.land import Area
 from ...sim.plugins import Choice
 from ...sim.records import fill
-from ...sim.saved import MANIFEST
 from ...sim.vessels.tables import FIXED, SHIP, WAYPOINT
 from ...sim.world import RewardWeights, Setup, VesselSetup, Worlds
 from ..distributions import bounds
@@ -29,6 +28,7 @@ from .requirements import RequirementPlan
 from .routes import RoutePlan, draw_patrols
 from .sensors import SensorPlan
 from .ships import check_sea_room, draw_ship, warn_of_speeds
+from .stored_uniforms import StoredUniforms
 from .weather import draw_weather
 
 # Replayed data is loaded this far around the routes: degrees, or a share of their extent if that is more.
@@ -42,6 +42,7 @@ class Draw(NamedTuple):
     parameters: dict[str, np.ndarray]
     uniforms: dict[str, np.ndarray]
     redraws: np.ndarray  # how often each world was drawn again because it could not be sailed
+    places: dict[str, Key]
 
 
 class CompiledScenario:
@@ -49,7 +50,7 @@ class CompiledScenario:
 
     def __init__(self, scenario: Scenario, registry: Registry | None = None) -> None:
         self.scenario, self.registry = scenario, registry or Registry()
-        self.models: dict[Key, tuple[Path, dict[str, Any]]] = {}  # each trained model, and its other options
+        self.uses: dict[Key, tuple[Use, Choice[Any]]] = {}  # each plug-in, as typed and as found
         self._routes = [RoutePlan(scenario, index) for index in range(len(scenario.vessels))]
         self._sensors, self._requirements = SensorPlan(scenario), RequirementPlan(scenario)
         self._vessels = tuple(map(self._set_up_vessel, range(len(scenario.vessels))))
@@ -78,7 +79,10 @@ class CompiledScenario:
         self._no_go = {
             zone.name: self.zones[zone.name] for zone in scenario.zones if zone.speed_limit is None
         }
+        self.requirements = self._requirements.setups
         self._checked_once = False
+        with scenario.source.locating(("uniforms",)):
+            self._stored_uniforms = StoredUniforms(scenario.uniforms)
 
     @cached_property
     def setup(self) -> Setup:
@@ -90,22 +94,27 @@ class CompiledScenario:
             zones=self.zones,
             replay=self.replayed.pack(*self._window, self.region(_LEAST_MARGIN, _MARGIN_SHARE)),
             vessels=self._vessels,
-            requirements=self._requirements.setups,
+            requirements=self.requirements,
             reward=RewardWeights(**dict(self.scenario.reward)),
         )
 
     def draw(
-        self, seeds: ArrayLike, uniforms: Mapping[str, np.ndarray] | None = None, *, sailing: bool = True
+        self,
+        seeds: ArrayLike,
+        uniforms: Mapping[str, np.ndarray] | None = None,
+        omitted: np.ndarray | None = None,
+        *,
+        sailing: bool = True,
     ) -> Draw:
         """One world for each seed. `uniforms` stand in for the seeds' own, by the names in `Draw.uniforms`.
 
+        `omitted` masks storms and fog banks, by world and then by entry and copy.
         Without `sailing`, a voyage that no draw makes possible is no error, so that its weather can be had.
         """
         seeds = _checked(seeds)
-        draws = Draws(seeds, uniforms or {})
-        drawn = Draw(
-            self._draw_worlds(draws, sailing), draws.values, draws.uniforms, np.zeros(len(seeds), int)
-        )
+        draws = Draws(seeds, uniforms or self._stored_uniforms.of(seeds), omitted=omitted)
+        worlds = self._draw_worlds(draws, sailing)
+        drawn = Draw(worlds, draws.values, draws.uniforms, np.zeros(len(seeds), int), draws.places)
         for name in draws.given.keys() - draws.uniforms.keys():
             raise InputError(f"Nothing is drawn for {name!r}. {suggest(name, draws.uniforms)}")
         rows = np.arange(len(seeds))
@@ -121,7 +130,7 @@ class CompiledScenario:
                 )
                 raise self.scenario.source.error(worst.key, tried + worst.explain(row))
             rows = rows[np.any([objection.rows for objection in objections], axis=0)]
-            draws = Draws(seeds[rows], {}, attempt)
+            draws = Draws(seeds[rows], {}, attempt, None if omitted is None else omitted[rows])
             drawn.worlds.put(rows, self._draw_worlds(draws, sailing))
             drawn.redraws[rows] += 1
             for kept, new in ((drawn.parameters, draws.values), (drawn.uniforms, draws.uniforms)):
@@ -229,9 +238,7 @@ class CompiledScenario:
     def _choose(self, catalogue: Catalogue, use: Use, key: Key) -> Choice[Any]:
         with self.scenario.source.locating(key):
             choice = catalogue.choose(use, self.scenario.source.folder_for(key))
-        options = getattr(choice.make, "keywords", {})
-        if isinstance(model := options.get("model"), Path) and (model / MANIFEST).is_file():
-            self.models[key] = model, {name: text for name, text in use.options.items() if name != "model"}
+        self.uses[key] = use, choice
         return choice
 
     def _area(self, path: Path, key: Key) -> Area:

@@ -28,10 +28,14 @@ class Draws:
     """The values of a batch of worlds. Each is named by its key in the scenario."""
 
     seeds: np.ndarray
-    given: Mapping[str, np.ndarray]  # uniforms that a sampler has set; the others are hashes of the seed
+    given: Mapping[
+        str, np.ndarray
+    ]  # uniforms that a sampler has set, or masked; the rest are hashes of the seed
     attempt: int = 0  # how often these worlds have been drawn before
+    omitted: np.ndarray | None = None  # a mask of systems to leave out: by world, then by entry and copy
     uniforms: dict[str, np.ndarray] = field(default_factory=dict)
     values: dict[str, np.ndarray] = field(default_factory=dict)
+    places: dict[str, Key] = field(default_factory=dict)
     objections: list[Objection] = field(default_factory=list)
 
     @property
@@ -43,25 +47,27 @@ class Draws:
         if not isinstance(number, Distribution):
             return number
         name = dotted(key)
-        drawn = self._hashed(name, copies, 0)
+        drawn = self.hashed(name, copies)
         if name in self.given:
-            given = np.array(self.given[name], float)
-            if given.shape != drawn.shape or not np.all((given > 0) & (given < 1)):
+            given = self.given[name]
+            if np.shape(given) == drawn.shape:
+                given = np.where(np.ma.getmask(given), drawn, given)
+            if np.shape(given) != drawn.shape or not np.all((given > 0) & (given < 1)):
                 raise InputError(
                     f"The uniforms of {name} must lie between 0 and 1, in the shape {drawn.shape}."
                 )
             drawn = given
-        self.uniforms[name], self.values[name] = drawn, number.quantile(drawn)
+        self.uniforms[name], self.values[name], self.places[name] = drawn, number.quantile(drawn), key
         return self.values[name]
 
     def again(self, number: Number, key: Key, where: np.ndarray, attempt: int) -> None:
         """Change some of the copies of an earlier draw, in place."""
         if isinstance(number, Distribution):
             name = dotted(key)
-            self.uniforms[name][where] = self._hashed(name, where.shape[1], attempt)[where]
+            self.uniforms[name][where] = self.hashed(name, where.shape[1], attempt)[where]
             self.values[name][where] = number.quantile(self.uniforms[name][where])
 
-    def _hashed(self, name: str, copies: int | None, attempt: int) -> np.ndarray:
+    def hashed(self, name: str, copies: int | None, attempt: int = 0) -> np.ndarray:
         suffix = f", draw {self.attempt}.{attempt}" if self.attempt or attempt else ""
         return uniforms(self._counters(name, copies), name + suffix)
 

@@ -39,15 +39,13 @@ def draw_weather(weather: Weather, start: Any, replayed: int, draw: Draws) -> tu
         cloud=value("cloud"),
         replayed=replayed,
     )
-    entries = [
-        (("weather", kind, index), entry)
-        for kind in ("storms", "fog")
-        for index, entry in enumerate(getattr(weather, kind))
-    ]
-    edges = np.cumsum([0, *(int(bounds(entry.count)[1]) for _, entry in entries)])
+    entries = system_entries(weather)
+    edges = np.cumsum([0, *(most_copies(entry) for _, entry in entries)])
     systems = np.zeros((draw.size, edges[-1]), SYSTEM)
     for (key, entry), first, last in zip(entries, edges, edges[1:], strict=False):
         _draw_systems(systems[:, first:last], entry, key, draw)
+    if draw.omitted is not None:
+        systems["onset"][draw.omitted], systems["end"][draw.omitted] = np.inf, -np.inf
     return skies, order_systems(skies, systems)
 
 
@@ -61,7 +59,7 @@ def _draw_systems(rows: np.ndarray, entry: Storm | Fog, key: Key, draw: Draws) -
     always = -np.inf if entry.lifetime is None else 0.0
     describe_systems(
         rows,
-        key=draw.keys(dotted(key), copies),
+        key=system_seeds(entry, key, draw).view(np.int64),
         lat=value(entry.position.lat, "position", "lat"),
         lon=value(entry.position.lon, "position", "lon"),
         core_radius=core,
@@ -78,6 +76,25 @@ def _draw_systems(rows: np.ndarray, entry: Storm | Fog, key: Key, draw: Draws) -
     if is_drawn(entry.count):
         absent = np.arange(copies) >= draw(entry.count, (*key, "count"))[:, None]
         rows["onset"][absent], rows["end"][absent] = np.inf, -np.inf
+
+
+def system_entries(weather: Weather) -> list[tuple[Key, Storm | Fog]]:
+    return [
+        (("weather", kind, index), entry)
+        for kind in ("storms", "fog")
+        for index, entry in enumerate(getattr(weather, kind))
+    ]
+
+
+def most_copies(entry: Storm | Fog) -> int:
+    return int(bounds(entry.count)[1])
+
+
+def system_seeds(entry: Storm | Fog, key: Key, draw: Draws) -> np.ndarray:
+    """By world and copy."""
+    if entry.seed is None:
+        return draw.keys(dotted(key), most_copies(entry)).view(np.uint64)
+    return np.tile(np.uint64(entry.seed) + np.arange(most_copies(entry), dtype=np.uint64), (draw.size, 1))
 
 
 def _draw_radii(entry: Storm | Fog, key: Key, copies: int, draw: Draws) -> tuple[Any, Any]:

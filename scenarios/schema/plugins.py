@@ -23,6 +23,13 @@ class Use:
     label: str
 
     @classmethod
+    def of(cls, name: str, options: dict[str, Any]) -> "Use":
+        texts = [
+            f"{key}={item if isinstance(item, str) else json.dumps(item)}" for key, item in options.items()
+        ]
+        return cls(name, options, f"{name}:{','.join(texts)}" if texts else name)
+
+    @classmethod
     def parse(cls, text: str) -> "Use":
         """Reads `NAME` or `NAME:key=value,key=value`."""
         label = text.strip()
@@ -50,13 +57,8 @@ class PlugIn(Text):
         if not isinstance(value.get("use"), str):
             raise InputError("Name the plug-in with 'use', as in {use: NAME, key: value}.")
         use = Use.parse(value["use"])
-        options = use.options | {
-            key: item for key, item in value.items() if key != "use" and item is not None
-        }
-        texts = [
-            f"{key}={item if isinstance(item, str) else json.dumps(item)}" for key, item in options.items()
-        ]
-        return Use(use.name, options, f"{use.name}:{','.join(texts)}" if texts else use.name)
+        stated = {key: item for key, item in value.items() if key != "use" and item is not None}
+        return Use.of(use.name, use.options | stated)
 
     def json_schema(self) -> JsonSchema:
         return {"type": ["string", "object"], "properties": {"use": {"type": "string"}}, "required": ["use"]}

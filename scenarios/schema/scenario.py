@@ -13,7 +13,7 @@ from ..conditions import Condition
 from ..distributions import Number, bounds
 from ..source import Key, Source
 from .base import Listed, Model, Problem, Problems, Shorthand, problems_in, repeats, setting
-from .quantities import TIME_SPAN, Quantity, Whole
+from .quantities import PROBABILITY, TIME_SPAN, Quantity, Whole
 from .start import Start
 from .values import MAX_NAME_LENGTH, File, Logic, Name, Text
 from .vessels import Vessel
@@ -49,6 +49,9 @@ class Requirement(Model):
     eventually: Annotated[Condition | None, Logic()] = setting("Must hold at some moment.", None)
     within: Annotated[Number | None, TIME_SPAN] = setting("The deadline of `eventually`.", None)
     vessel: Annotated[str | None, Name()] = setting("Whom it applies to. Omitted: the first vessel.", None)
+    allowed_probability: Annotated[float, PROBABILITY] = setting(
+        "A campaign must show that violation is no likelier than this. 0: no run may violate it.", 0
+    )
 
     def _problems(self) -> Iterator[Problem]:
         if (self.always is None) == (self.eventually is None):
@@ -100,6 +103,12 @@ class Scenario(Model):
     weather: Weather = setting("Omitted: clear and calm.", {})
     vessels: Annotated[list[Vessel], Listed(MAX_VESSELS, 1)] = setting("The ships.")
     requirements: dict[Annotated[str, Name()], Requirement] = setting("What must hold, by name.", {})
+    allowed_wreck_probability: Annotated[float, PROBABILITY] = setting(
+        "As a requirement's allowed_probability, for any vessel's grounding or collision.", 0
+    )
+    uniforms: Annotated[Path | None, File()] = setting(
+        "The uniforms.parquet of a search, whose seeds then draw the worlds that it sailed.", None
+    )
     reward: Reward = setting("The weights of the environment's reward.", {})
 
     _source: Source = PrivateAttr()
@@ -129,6 +138,7 @@ class Scenario(Model):
 
     def _references(self) -> dict[Key, Path | list[Path]]:
         found: dict[Key, Any] = {("land",): self.land, ("weather", "replay"): self.weather.replay}
+        found["uniforms",] = self.uniforms
         found |= {("zones", i, "file"): zone.file for i, zone in enumerate(self.zones)}
         found |= {("vessels", i, "route", "file"): vessel.route.file for i, vessel in enumerate(self.vessels)}
         return {key: files for key, files in found.items() if isinstance(files, Path | list)}

@@ -136,6 +136,11 @@ class DrawnStart(Model):
                         yield seconds
 
 
+def zone_of(typed: Any) -> tzinfo:
+    """The zone in which a start that was drawn counts its months and hours."""
+    return DrawnStart.model_validate(typed).zone if isinstance(typed, dict) else UTC
+
+
 def _seconds(instant: date, zone: tzinfo) -> float:
     moment = instant if isinstance(instant, datetime) else datetime.combine(instant, time())
     return moment.replace(tzinfo=moment.tzinfo or zone).timestamp()

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from ..distributions import Number, bounds
 from .base import Listed, Model, Problem, setting
-from .quantities import RAIN_RATE, SHARE, TEMPERATURE, VISIBILITY, WIND_SPEED, Bearing, Count, Quantity
+from .quantities import RAIN_RATE, SHARE, TEMPERATURE, VISIBILITY, WIND_SPEED, Bearing, Count, Quantity, Whole
 from .values import Files, Position
 
 MAX_SYSTEMS = 10_000
@@ -56,6 +56,9 @@ class _System(Model):
     )
     motion: Motion = setting("Omitted: it stays where it is.", {})
     count: Annotated[Number, Count("1", "0", "1000")] = setting("Independent draws of this entry.", 1)
+    seed: Annotated[int | None, Whole(0, 2**64 - 1)] = setting(
+        "Decides how nwp gets it wrong. Omitted: from the scenario's seed and the entry's place.", None
+    )
 
     def _problems(self) -> Iterator[Problem]:
         influence, core = bounds(self.influence_radius)[1], bounds(self.core_radius)[0]

@@ -29,7 +29,7 @@ class PolicyPilot(Pilot):
 
         def answer(policy: Any, canvas: Canvas, rows: Any) -> np.ndarray:
             first = int(np.ravel(rows)[0])
-            with choice.blamed(seeds[first], now[first]):
+            with choice.blamed(seeds[first], now[first], np.size(rows)):
                 given = policy.decide(canvas.shown(policy.observation, rows))
                 try:
                     return read_actions(given, policy.action, np.shape(rows))

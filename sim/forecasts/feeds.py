@@ -144,7 +144,7 @@ class SiteFeed(Feed):
         self.issued[rows], self.positions[rows] = readings.time, readings.normals
         values = np.full((len(rows), *self.values.shape[1:]), np.nan, np.float32)
         if isinstance(example, BatchForecaster):
-            with self.choice.blamed(seeds[rows[0]], readings.time[0]):
+            with self.choice.blamed(seeds[rows[0]], readings.time[0], len(rows)):
                 answered = _copy_answer(example, example.predict(readings), values.swapaxes(0, 1))
             if answered and not np.isfinite(values).all():
                 wrong = (~np.isfinite(values).all(axis=(1, 3, 4)) & readings.has(example.needs)).any(axis=1)

@@ -1,6 +1,6 @@
 """The records that describe requirements, and hold how each has fared."""
 
-from ..records import record
+from ..records import VECTOR, record
 
 # `signal` against threshold + factor × `other`. A condition is a range of these: alternatives, each a run of
 # comparisons that must all hold.
@@ -24,6 +24,7 @@ CHECK = record(
     within="f8",
     margin="f8",  # the least so far, or for `eventually` the greatest; infinite until exercised
     margin_at="f8",
+    worst_place=VECTOR,  # where the ship was then, once an `always` is violated
     when_since="f8",  # when `when` last began to hold
     met_at="f8",
     violating="?",

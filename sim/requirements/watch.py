@@ -106,6 +106,12 @@ def _complete(ship: Record, track: Record) -> None:
         ship.outcome, ship.ended_at = track.outcome, track.until
 
 
+@routine
+def _note_worst_place(check: Record, track: Record) -> None:
+    x, y, z = displace(frame_of(track), place_at(track, knot_at(track, check.margin_at)))
+    check.worst_place[0], check.worst_place[1], check.worst_place[2] = x, y, z
+
+
 @kernel
 def watch(
     clocks: Table,
@@ -169,6 +175,8 @@ def watch(
                         check = checks[world, index]
                         own = judge(check, comparisons[world], signals, at.time, events, vessel, index)
                         violated = maximum(violated, own)
+                        if check.always and check.margin < 0.0 and check.margin_at >= start:
+                            _note_worst_place(check, track)
                     ship.violated_for += lane(running_sum(violated), LAST)
                 if end >= track.until:
                     _feel(ship, weather, 0.5 if clock.now > 0.0 else 0.0)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
@@ -18,7 +19,7 @@ _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')  # some spreadsheets split at semicol
 _ROWS_PER_BLOCK = 100_000
 
 
-def write_csv(frame: "pd.DataFrame", file: FilePath | TextIO) -> None:
+def write_csv(frame: "pd.DataFrame", file: FilePath | TextIO, *, headings: bool = True) -> None:
     """Write a frame, without its index, to a path (as UTF-8) or a text stream.
 
     Times are ISO 8601 in UTC, durations are seconds and missing values are empty. Text that a spreadsheet
@@ -26,9 +27,9 @@ def write_csv(frame: "pd.DataFrame", file: FilePath | TextIO) -> None:
     """
     if isinstance(file, str | PathLike):
         with Path(file).open("w", encoding="utf-8", newline="") as stream:
-            stream.writelines(_blocks(frame))
+            stream.writelines(islice(_blocks(frame), not headings, None))
     else:
-        file.writelines(_blocks(frame))
+        file.writelines(islice(_blocks(frame), not headings, None))
 
 
 def restore_text(cell: str) -> str:

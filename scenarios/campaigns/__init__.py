@@ -1,0 +1,1 @@
+"""Campaigns: many seeds for each of several cases, on workers, with what can be concluded from them."""

@@ -1,0 +1,87 @@
+"""How much real weather lies behind some runs, and the blocks of it that count as independent."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from ..compiler import CompiledScenario
+from ..distributions import bounds
+from .causes import numbers_of
+from .estimates import Evidence, Grouping
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+DAY = 86400.0
+YEAR = 365.25 * DAY
+
+# Weather forgets itself in about this long. A record gets from so many blocks to so many, if it can.
+MEMORY = 5 * DAY
+_FEW_BLOCKS, _MANY_BLOCKS, _ENOUGH_YEARS = 10, 40, 5
+
+
+class Record(NamedTuple):
+    of: str  # weather or traffic
+    files: list[str]
+    times: np.ndarray  # where in it each run starts, as Unix seconds
+    duration: float  # of a run
+
+    def grouping(self) -> Grouping | None:
+        """None if the runs all meet one stretch of it, which no resampling can go beyond."""
+        origin, length = self._blocks()
+        blocks = np.unique((self.times - origin) // length, return_inverse=True)[1]
+        spells = (self.times - origin) // min(max(self.duration, DAY), length)
+        return Grouping(blocks, spells) if blocks.any() else None
+
+    def describe(self) -> dict[str, Any]:
+        grouping, length = self.grouping(), self._blocks()[1]
+        starts = np.unique(self.times)
+        return {
+            "of": self.of,
+            "files": self.files,
+            "first": iso_time(starts[0]),
+            "last": iso_time(starts[-1] + self.duration),
+            "used_s": float(np.minimum(np.diff(starts), self.duration).sum() + self.duration),
+            "resampled": None if grouping is None else "years" if length == YEAR else "blocks",
+            "blocks": 1 if grouping is None else int(grouping.blocks.max()) + 1,
+            "block_s": None if grouping is None else length,
+        }
+
+    def _blocks(self) -> tuple[float, float]:
+        """Where the first begins, and their length."""
+        days = np.unique(self.times // DAY) * DAY
+        seasons = np.sort(days % YEAR)
+        gaps = np.diff(seasons, append=seasons[0] + YEAR)
+        # Years turn in the season that has no runs, if there is one, so that each winter stays whole.
+        turn = seasons[gaps.argmax()] + gaps.max() / 2 if gaps.max() > 20 * DAY else days[0]
+        if len(np.unique((self.times - turn) // YEAR)) >= _ENOUGH_YEARS:
+            return float(turn), YEAR
+        span = np.ptp(self.times) + 1
+        length = max(
+            self.duration, min(MEMORY, span / _FEW_BLOCKS), min(span, len(days) * DAY) / _MANY_BLOCKS
+        )
+        return float(self.times.min()), float(span / max(span // length, 1))
+
+
+def records_behind(compiled: CompiledScenario, runs: "pd.DataFrame") -> Iterator[Record]:
+    duration = bounds(compiled.scenario.duration)[1]
+    fields = {name: field for name, field in compiled.replayed.fields.items() if len(field.times)}
+    # A day or two of currents is a cycle of the tide, which repeats, and not a sample of anything.
+    if fields and not (fields.keys() == {"current"} and np.ptp(fields["current"].times) <= 2 * DAY):
+        files = list(dict.fromkeys(file.name for field in fields.values() for file in field.files))
+        yield Record("weather", files, start_times(compiled, runs), duration)
+
+
+def evidence_of(records: list[Record]) -> Evidence:
+    return Evidence([grouping for record in records if (grouping := record.grouping()) is not None])
+
+
+def start_times(compiled: CompiledScenario, runs: "pd.DataFrame") -> np.ndarray:
+    if "start" not in runs:
+        return np.full(len(runs), bounds(compiled.scenario.start)[0])
+    return numbers_of(runs["start"])
+
+
+def iso_time(seconds: float) -> str:
+    return f"{np.datetime64(round(seconds), 's')}Z"

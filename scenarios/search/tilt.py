@@ -1,0 +1,104 @@
+"""A sampling density that leans toward violations, over the uniforms mapped to standard normal scores.
+
+The copies of a storm are alike, so a violation by one says as much about the others. Points are therefore
+turned so that the copy at fault comes first, and draws are turned at random.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from .lobes import LEAST_POINTS, Mixture, effective_count, fit_mixture
+
+# The rest is the scenario's own distribution, so no weight is over 20.
+_TILTED_SHARE = 0.95
+_MOST_POINTS, _MOST_TURNS, _ROUNDS = 800, 64, 3
+
+Family = np.ndarray  # the scores of an entry of systems, by copy and key
+
+
+class Tilt(NamedTuple):
+    """With no lobes, it is the scenario's own distribution."""
+
+    mixture: Mixture
+    turns: np.ndarray  # orders of the scores, each as likely as any other
+
+    @classmethod
+    def level(cls, dimensions: int, families: Sequence[Family] = ()) -> "Tilt":
+        turns = np.arange(dimensions)[None]
+        for family in families:
+            if len(turns) * len(family) <= _MOST_TURNS:
+                shifted = np.tile(np.arange(dimensions), (len(family), 1))
+                for copy, order in enumerate(shifted):
+                    order[family] = np.roll(family, -copy, axis=0)
+                turns = shifted[:, turns].reshape(-1, dimensions)
+        return cls(Mixture([], []), turns)
+
+    @property
+    def leans(self) -> bool:
+        return bool(self.mixture.lobes)
+
+    def log_ratio(self, z: np.ndarray) -> np.ndarray:
+        """The log of its density over the standard normal's."""
+        if not self.leans:
+            return np.zeros(len(z))
+        tilted = np.logaddexp.reduce(self._by_turn(z)) + math.log(_TILTED_SHARE / len(self.turns))
+        return np.logaddexp(tilted, math.log1p(-_TILTED_SHARE))
+
+    def sample(self, count: int, rng: np.random.Generator) -> np.ndarray:
+        z = rng.standard_normal((count, self.turns.shape[1]))
+        owners = np.searchsorted(_TILTED_SHARE * np.cumsum(self.mixture.shares), rng.random(count))
+        for number, lobe in enumerate(self.mixture.lobes):
+            z[owners == number] = lobe.move(z[owners == number], rng)
+        undone = np.argsort(self.turns)[rng.integers(len(self.turns), size=count)]
+        return np.take_along_axis(z, undone, axis=1)
+
+    def turned(self, z: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """Each point in one of its orders, with the chance that it was drawn so."""
+        if not self.leans or len(self.turns) == 1:
+            return z
+        likelihoods = self._by_turn(z)
+        chosen = (likelihoods + rng.gumbel(size=likelihoods.shape)).argmax(axis=0)
+        return np.take_along_axis(z, self.turns[chosen], axis=1)
+
+    def blended(self, other: "Tilt") -> "Tilt":
+        lobes, shares = ([*ours, *its] for ours, its in zip(self.mixture, other.mixture, strict=True))
+        return self._replace(mixture=Mixture(lobes, np.divide(shares, sum(shares)).tolist()))
+
+    def refitted(self, z: np.ndarray, weights: np.ndarray, rng: np.random.Generator) -> "Tilt":
+        """Around weighted points."""
+        if len(z) < LEAST_POINTS:
+            return self._replace(mixture=Mixture([], []))
+        z, weights = z[-_MOST_POINTS:], np.maximum(weights[-_MOST_POINTS:], 1e-100)
+        if len(self.turns) == 1:
+            return self._replace(mixture=fit_mixture(z, weights))
+        guesses = [self._settled(guess, z, weights, rng, split=False) for guess in self._guesses(z)]
+        guesses += [self] * self.leans
+        best = max(guesses, key=lambda guess: guess._score(z, weights))
+        return self._settled(best.turned(z, rng), z, weights, rng, split=True)
+
+    def _by_turn(self, z: np.ndarray) -> np.ndarray:
+        return np.array([np.logaddexp.reduce(self.mixture.terms(z[:, turn])) for turn in self.turns])
+
+    def _guesses(self, z: np.ndarray) -> Iterator[np.ndarray]:
+        """The points turned so that the first copy has the extreme of a key, for the most lopsided keys."""
+        alike = {tuple(np.unique(scores)) for scores in self.turns.T}
+        sums = {keys[0]: z[:, keys].mean() * math.sqrt(len(keys)) for keys in sorted(alike) if keys[1:]}
+        for score in sorted(sums, key=lambda score: -abs(sums[score]))[:3]:
+            extreme = (np.sign(sums[score]) * z[:, self.turns[:, score]]).argmax(axis=1)
+            yield np.take_along_axis(z, self.turns[extreme], axis=1)
+
+    def _settled(
+        self, turned: np.ndarray, z: np.ndarray, weights: np.ndarray, rng: np.random.Generator, split: bool
+    ) -> "Tilt":
+        tilt = self._replace(mixture=fit_mixture(turned, weights, split))
+        for _ in range(1 if split else _ROUNDS):
+            tilt = self._replace(mixture=fit_mixture(tilt.turned(z, rng), weights, split))
+        return tilt
+
+    def _score(self, z: np.ndarray, weights: np.ndarray) -> float:
+        flattened = np.sqrt(weights)
+        gain = effective_count(flattened) * np.average(self.log_ratio(z), weights=flattened)
+        return gain - sum(lobe.cost for lobe in self.mixture.lobes)
