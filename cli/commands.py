@@ -55,7 +55,7 @@ def run(
     plugins: options.Plugins = None,
     out: options.Out = None,
     format: Annotated[Format, Option(help="Of the tables.")] = Format.parquet,
-    report: Annotated[bool, Option(help="Write report.html and its figures.")] = True,
+    report: options.Report = True,
 ) -> None:
     """Run one simulation and write its report. Exits with 1 if a requirement failed."""
     from ..reports.console import verdict_lines
@@ -78,6 +78,108 @@ def run(
     if result.failure:
         raise RunError(result.failure)
     if not result.passed:
+        raise typer.Exit(REQUIREMENT_FAILED)
+
+
+@app.command()
+def campaign(
+    scenario: options.Scenario,
+    runs: Annotated[int, Option(help="How many seeds to sail in each case.", metavar="N")] = 1000,
+    seed: Annotated[int | None, Option(help="The first seed. Default: the scenario's.", metavar="N")] = None,
+    agents: options.EachAgent = None,
+    forecasters: options.EachForecaster = None,
+    sweeps: Annotated[
+        list[str] | None,
+        Option(
+            "--sweep", help='A case for each value, as in vessels.0.speed="8 kn,12 kn".', metavar="KEY=A,B,…"
+        ),
+    ] = None,
+    rare: Annotated[
+        str | None, Option(help="Steer the runs to weigh a rare violation of this.", metavar="REQUIREMENT")
+    ] = None,
+    workers: options.Workers = None,
+    cluster: options.Cluster = None,
+    resume: Annotated[bool, Option("--resume", help="Go on with a campaign that was stopped.")] = False,
+    settings: options.Settings = None,
+    plugins: options.Plugins = None,
+    out: options.Out = None,
+    format: Annotated[Format, Option(help="Of the table of runs.")] = Format.parquet,
+    report: options.Report = True,
+    worst: Annotated[
+        int, Option(help="How many of the worst voyages get a report.", metavar="N", min=0, max=100)
+    ] = 6,
+) -> None:
+    """Estimate how likely each violation is, and compare cases. Exits with 1 unless every requirement passes."""
+    from ..reports.campaign.console import campaign_lines
+    from ..scenarios.campaigns.cases import parse_sweeps
+
+    with progress_bar("Sailing") as progress:
+        done = scenarios.campaign(
+            scenario,
+            runs,
+            seed=seed,
+            agents=agents,
+            forecasters=forecasters,
+            sweeps=parse_sweeps(sweeps or ()),
+            rare=rare,
+            workers=workers,
+            cluster=cluster,
+            out=out,
+            resume=resume,
+            overrides=options.choices(None, settings, plugins).get("overrides"),
+            plugins=plugins or (),
+            format=format.value,
+            progress=progress,
+        )
+    reports.write_junit(done)
+    typer.echo("\n".join(campaign_lines(done.summary)))
+    _conclude(done, reports.write_campaign_report(done, worst) if report else None)
+
+
+@app.command()
+def falsify(
+    scenario: options.Scenario,
+    budget: Annotated[int, Option(help="How many runs the search may take.", metavar="N")] = 2000,
+    requirements: Annotated[
+        list[str] | None, Option("--requirement", help="Repeat for several. Default: all.", metavar="NAME")
+    ] = None,
+    keep: Annotated[int, Option(help="The most files to write for each requirement.", metavar="N")] = 3,
+    seed: options.Seed = None,
+    agent: options.Agent = None,
+    forecasters: options.Forecasters = None,
+    workers: options.Workers = None,
+    cluster: options.Cluster = None,
+    settings: options.Settings = None,
+    plugins: options.Plugins = None,
+    out: options.Out = None,
+    format: Annotated[Format, Option(help="Of the table of runs.")] = Format.parquet,
+    report: options.Report = True,
+) -> None:
+    """Search for violations, and write the distinct ones as scenario files. Exits with 1 if it finds any."""
+    from ..reports.campaign.console import falsification_lines
+
+    with progress_bar("Searching") as progress:
+        found = scenarios.falsify(
+            scenario,
+            budget,
+            requirements=requirements,
+            keep=keep,
+            workers=workers,
+            cluster=cluster,
+            out=out,
+            format=format.value,
+            progress=progress,
+            **options.choices(seed, settings, plugins, agent, forecasters),
+        )
+    typer.echo("\n".join(falsification_lines(found.summary, found.folder)))
+    _conclude(found, reports.write_falsification_report(found) if report else None)
+
+
+def _conclude(findings: "scenarios.Campaign | scenarios.Falsification", page: Path | None) -> None:
+    typer.echo(f"Report: {page}" if page else f"Results: {findings.folder}")
+    if findings.errors:
+        raise RunError(f"A plug-in failed in {findings.errors:,} runs. The table of runs has each error.")
+    if not findings.passed:
         raise typer.Exit(REQUIREMENT_FAILED)
 
 
@@ -120,10 +222,7 @@ def evaluate(
         list[str] | None,
         Option("--agent", help="Repeat for several. Default: all bundled.", metavar="NAME[:KEY=VALUE,…]"),
     ] = None,
-    forecasters: Annotated[
-        list[str] | None,
-        Option("--forecaster", help="Each gets its own rows.", metavar="NAME[:KEY=VALUE,…]"),
-    ] = None,
+    forecasters: options.EachForecaster = None,
     runs: Annotated[int, Option(help="How many of the evaluation seeds to sail.", metavar="N")] = 100,
     settings: options.Settings = None,
     plugins: options.Plugins = None,

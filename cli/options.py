@@ -27,6 +27,17 @@ Forecasters = Annotated[
         metavar="NAME[:KEY=VALUE,…]",
     ),
 ]
+EachAgent = Annotated[
+    list[str] | None, Option("--agent", help="Repeat to compare several.", metavar="NAME[:KEY=VALUE,…]")
+]
+EachForecaster = Annotated[
+    list[str] | None, Option("--forecaster", help="Repeat to compare several.", metavar="NAME[:KEY=VALUE,…]")
+]
+Workers = Annotated[
+    int | None, Option(help="Processes to sail in. Default: every core, if the work is long.", metavar="N")
+]
+Cluster = Annotated[str | None, Option(help="Sail on this Dask scheduler's workers.", metavar="ADDRESS")]
+Report = Annotated[bool, Option(help="Write report.html and its figures.")]
 Settings = Annotated[
     list[str] | None,
     Option("--set", help='Changes a key, as in vessels.0.speed="10 kn".', metavar="KEY=VALUE"),

@@ -6,9 +6,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from ..scenarios import RunResult, Training
+    from ..scenarios import Campaign, Falsification, RunResult, Training
 
-__all__ = ["write_report", "write_training_report"]
+__all__ = [
+    "write_campaign_report",
+    "write_falsification_report",
+    "write_junit",
+    "write_report",
+    "write_training_report",
+]
 
 
 def write_report(result: RunResult, folder: str | Path) -> Path:
@@ -23,3 +29,24 @@ def write_training_report(trained: Training) -> Path:
     from .training import write_training_page
 
     return write_training_page(trained)
+
+
+def write_campaign_report(campaign: Campaign, worst: int = 6) -> Path:
+    """The same for a campaign, in its folder, with a report of its own for each of so many of its worst runs."""
+    from .campaign.page import write_campaign_page
+
+    return write_campaign_page(campaign, worst)
+
+
+def write_falsification_report(found: Falsification) -> Path:
+    """The same for a search, with a report of each violation that it kept."""
+    from .campaign.falsification import write_falsification_page
+
+    return write_falsification_page(found)
+
+
+def write_junit(campaign: Campaign) -> Path:
+    """Write `junit.xml` in a campaign's folder: a suite for each case, and a test for each requirement."""
+    from .campaign.junit import write_junit_file
+
+    return write_junit_file(campaign)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import jinja2
 
+from ..sim.saved import replacing
 from .logbook import Logbook, is_derived
 from .maps import draw_maps
 from .replay import replay_data
@@ -60,7 +61,8 @@ def publish_page(template: str, folder: Path, pictures: Sequence[Picture], **val
     (folder / "figures").mkdir(parents=True, exist_ok=True)
     for picture in pictures:
         (folder / "figures" / f"{picture.name}.svg").write_bytes(picture.svg)
-    (page := folder / "report.html").write_text(html, encoding="utf-8")
+    with replacing(page := folder / "report.html") as file:
+        file.write(html.encode())
     return page
 
 

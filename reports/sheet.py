@@ -22,6 +22,7 @@ from .projection import Points
 
 # Sizes are in points.
 WIDTH, FONT_SIZE, ROW = 350, 8.5, 13
+_MOST_INDENT = 48  # of the title and the key
 _LETTER = 0.53 * FONT_SIZE  # about the width of one
 
 _STYLE: dict[Any, Any] = {
@@ -81,20 +82,28 @@ class Sheet:
     """From the top: a title, the plot with its labels, a colour scale if it has one, and the key."""
 
     def __init__(
-        self, title: str, plot: tuple[float, float, float], key: Key, bands: Bands | None = None
+        self,
+        title: str,
+        plot: tuple[float, float, float],
+        key: Key,
+        bands: Bands | None = None,
+        captions: tuple[str, str] = ("", ""),
     ) -> None:
-        """`plot` is its left margin, width and height."""
+        """`plot` is its left margin, width and height. `captions` say what runs across it, and up."""
         self.title, (self.left, self.width, self.height) = title, plot
+        self._indent = min(self.left, _MOST_INDENT)
         places = list(self._flow(key))
-        below_scale = ROW * (max((row for _, row in places), default=0) + 1) + 2
-        self.bottom = below_scale + ROW + 6 + (2 * ROW if bands else 0)
-        self._top = top = self.bottom + self.height + 22
+        below_scale = ROW * (max((row for _, row in places), default=-1) + 1) + 2
+        self.bottom = below_scale + ROW + 6 + (2 * ROW if bands else 0) + ROW * bool(captions[0])
+        self._top = top = self.bottom + self.height + 22 + ROW * bool(captions[1])
         self._figure = Figure((WIDTH / 72, top / 72), dpi=72)
         self.axes = self._figure.add_axes(
             (self.left / WIDTH, self.bottom / top, self.width / WIDTH, self.height / top)
         )
         self.axes.set_axis_off()
-        self.text(self.left, top - 10, title, color=INK, weight="bold", size=FONT_SIZE + 1.5)
+        self.text(self._indent, top - 10, title, color=INK, weight="bold", size=FONT_SIZE + 1.5)
+        self.text(self.left + self.width / 2, self.bottom - 8 - ROW, captions[0], ha="center")
+        self.text(self._indent, top - 10 - ROW, captions[1])
         if bands:
             self._scale(bands, below_scale + ROW + 2)
         for (label, style), (x, row) in zip(key.items(), places, strict=True):
@@ -123,7 +132,8 @@ class Sheet:
 
     def text(self, x: float, y: float, text: str, **style: Any) -> None:
         """Centred vertically on a place on the sheet."""
-        self._figure.text(x / WIDTH, (y - 0.35 * FONT_SIZE) / self._top, text, **style)
+        if text:
+            self._figure.text(x / WIDTH, (y - 0.35 * FONT_SIZE) / self._top, text, **style)
 
     def picture(self, name: str) -> Picture:
         file = io.BytesIO()
@@ -134,11 +144,11 @@ class Sheet:
 
     def _flow(self, labels: Key) -> Iterator[tuple[float, int]]:
         """Where each entry of the key starts, and its row."""
-        x, row = self.left, 0
+        x, row = self._indent, 0
         for label in labels:
             width = 16 + text_width(label)
-            if x + width > WIDTH and x > self.left:
-                x, row = self.left, row + 1
+            if x + width > WIDTH and x > self._indent:
+                x, row = self._indent, row + 1
             yield x, row
             x += width + 7
 

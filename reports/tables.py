@@ -119,15 +119,28 @@ def parameter_table(result: RunResult) -> Rows:
     return Rows(rows, len(drawn) - len(rows))
 
 
+def parameter_unit(key: str) -> str | Scale:
+    """Of a drawn parameter, or of one copy's."""
+    found = (
+        unit for ending, unit in _PARAMETER_UNITS.items() if re.search(rf"(^|[._])({ending})(\[\d+\])?$", key)
+    )
+    return next(found, "")
+
+
+def is_time(key: str) -> bool:
+    return key in ("start", "traffic.start")
+
+
+def parameter_text(key: str, value: float) -> str:
+    if is_time(key):
+        return f"{clock(value)} UTC"
+    return (
+        f"{value:.4f}°" if re.search(r"\.(lat|lon)(\[\d+\])?$", key) else quantity(value, parameter_unit(key))
+    )
+
+
 def _parameter_texts(key: str, drawn: float | list[float]) -> Iterator[str]:
     values = drawn if isinstance(drawn, list) else [drawn]
-    unit = next(
-        (unit for ending, unit in _PARAMETER_UNITS.items() if re.search(rf"(^|[._])({ending})$", key)), ""
-    )
-    for value in values[:_MOST_COPIES]:
-        if key == "start":
-            yield f"{clock(value)} UTC"
-        else:
-            yield f"{value:.4f}°" if key.endswith((".lat", ".lon")) else quantity(value, unit)
+    yield from (parameter_text(key, value) for value in values[:_MOST_COPIES])
     if len(values) > _MOST_COPIES:
         yield f"and {len(values) - _MOST_COPIES:,} more"

@@ -7,19 +7,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from matplotlib.ticker import EngFormatter, MaxNLocator
+from matplotlib.ticker import EngFormatter
 
 from .page import publish_page
-from .palette import FORECASTERS, READINGS, RULE
-from .sheet import WIDTH, Picture, Sheet, house_style
+from .palette import FORECASTERS, READINGS
+from .plot import Axis, plot
+from .sheet import Picture, house_style
 from .units import duration
 
 if TYPE_CHECKING:
     from ..scenarios import Training
 
 _MOST_POINTS = 150
-_LEFT, _HEIGHT = 36, 170
-_TICKS = MaxNLocator(6, steps=[1, 2, 5, 10])
+_HEIGHT = 170
 
 
 def write_training_page(training: Training) -> Path:
@@ -59,18 +59,9 @@ def _smoothed(curve: Any) -> Any:
 
 def _chart(name: str, title: str, curve: Any, lines: dict[str, tuple[str, str]], form: str) -> Picture:
     key = {label: {"color": colour, "lw": 1.5} for label, colour in lines.values()}
-    sheet, values = Sheet(title, (_LEFT, WIDTH - _LEFT - 12, _HEIGHT), key), curve[list(lines)].to_numpy()
-    levels = _TICKS.tick_values(values.min(), max(values.max(), values.min() + 0.01))
-    steps = curve["steps"].to_numpy()
-    sheet.limit(complex(0, levels[0]), complex(steps[-1], levels[-1] + 0.01 * np.ptp(levels)))
-    for level in levels:
-        sheet.line([1j * level, steps[-1] + 1j * level], {"color": RULE, "lw": 0.7})
-        sheet.label(1j * level, form.format(round(level, 9)), -4, ha="right")
-    for count in _TICKS.tick_values(0, steps[-1]):
-        if 0 <= count <= steps[-1]:
-            sheet.label(
-                count + 1j * levels[0], EngFormatter(sep="")(count) if count else "0 steps", -9j, ha="center"
-            )
+    steps, values = curve["steps"].to_numpy(), curve[list(lines)].to_numpy()
+    across = Axis.over([0, steps[-1]], lambda count: EngFormatter(sep="")(count) if count else "0 steps")
+    sheet = plot(title, across, Axis.over(values, form.format), key, _HEIGHT)
     for column, style in zip(values.T, key.values(), strict=True):
         sheet.line(steps + 1j * column, style)
     return sheet.picture(name)

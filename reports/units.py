@@ -87,6 +87,19 @@ def quantity(value: float | None, unit: str | Scale, *, signed: bool = False) ->
     return f"+{text}" if signed and value > 0 else text
 
 
+def scale_for(unit: str | Scale, largest: float) -> Scale:
+    """One unit in which to show SI values of up to this size."""
+    if isinstance(unit, Scale):
+        return unit
+    steps = {
+        "m": [Scale("m"), Scale("nmi", NAUTICAL_MILE)],
+        "m/s": [KNOTS],
+        "kg": [Scale("kg"), Scale("t", 1000)],
+        "s": [Scale("s"), Scale("min", 60), Scale("h", 3600)],
+    }.get(unit, [Scale(unit)])
+    return next((scale for scale in reversed(steps) if largest >= 2 * scale.size), steps[0])
+
+
 def round_down(value: float) -> float:
     """The largest of 1, 2 or 5 times a power of ten that is no more than a positive value."""
     power = 10.0 ** math.floor(math.log10(value))

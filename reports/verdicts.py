@@ -8,6 +8,7 @@ from .units import SCALES, Scale, duration, quantity
 
 if TYPE_CHECKING:
     from ..scenarios import RunResult
+    from ..scenarios.schema import Scenario
 
 # A vessel's figures: the key in its summary, the heading and the SI unit.
 FIGURES = (
@@ -94,14 +95,16 @@ def _verdict(result: RunResult, name: str, found: dict[str, Any]) -> Verdict:
         found["vessel"],
         status,
         text,
-        "" if margin is None else quantity(margin, _margin_unit(result, name, found["unit"]), signed=True),
+        ""
+        if margin is None
+        else quantity(margin, margin_unit(result.scenario, name, found["unit"]), signed=True),
         "" if at is None else duration(at),
         duration(violated_for) if violated_for else "",
     )
 
 
-def _margin_unit(result: RunResult, name: str, unit: str) -> str | Scale:
+def margin_unit(scenario: Scenario, name: str, unit: str) -> str | Scale:
     """Rain is a speed in SI, but nobody reads it in knots."""
-    requirement = result.scenario.requirements.get(name)
+    requirement = scenario.requirements.get(name)
     condition = requirement and (requirement.always or requirement.eventually)
     return SCALES["rain"] if condition and condition.signals == {"rain"} else unit

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
+import pyarrow.dataset as ds
 
 from ...sim.errors import InputError
 from ..compiler import CompiledScenario
@@ -14,6 +15,7 @@ from ..folders import SUMMARY
 from ..opening import open_scenario
 from ..registry import PluginSource
 from .plan import FORMAT_VERSION, case_file
+from .rows import TIMES
 
 if TYPE_CHECKING:
     from ..result import RunResult
@@ -49,14 +51,23 @@ class Findings:
     def runs(self) -> pd.DataFrame:
         return self.read()
 
-    def read(self, columns: Sequence[str] | None = None) -> pd.DataFrame:
-        """Some columns of the table of runs, for when all of it would be too large."""
+    def read(
+        self, columns: Sequence[str] | None = None, case: int | None = None, most: int | None = None
+    ) -> pd.DataFrame:
+        """Part of the table of runs, for when all of it would be too large: at `most` so many of one `case`."""
         path, wanted = self.folder / self.summary["table"], columns and list(dict.fromkeys(columns))
-        if path.suffix == ".parquet":
-            return pd.read_parquet(path, columns=wanted)
-        missing: Any = {"keep_default_na": False, "na_values": [""], "float_precision": "round_trip"}
-        runs = pd.read_csv(path, usecols=wanted, low_memory=False, **missing)
-        return runs.assign(start=pd.to_datetime(runs["start"], format="ISO8601")) if "start" in runs else runs
+        first = (case or 0) * self.summary["runs"]
+        count = most or (None if case is None else self.summary["runs"])
+        if path.suffix == ".csv":
+            cells: Any = {"keep_default_na": False, "na_values": [""], "float_precision": "round_trip"}
+            rows: Any = {"skiprows": range(1, first + 1), "nrows": count}
+            runs = pd.read_csv(path, usecols=wanted, low_memory=False, **rows, **cells)
+            return runs.assign(
+                **{name: pd.to_datetime(runs[name], format="ISO8601") for name in TIMES if name in runs}
+            )
+        chosen: Any = None if case is None else ds.field("case") == case
+        scanner = ds.dataset(path).scanner(wanted, filter=chosen, batch_readahead=1)
+        return (scanner.to_table() if count is None else scanner.head(count)).to_pandas()
 
 
 class Campaign(Findings):

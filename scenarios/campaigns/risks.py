@@ -77,6 +77,7 @@ def summarise_case(
     errors = every[every["error"].notna()]
     summary = case.describe() | {
         "runs": len(every),
+        "plain_runs": len(runs),
         "passed": not len(errors) and all(r["verdict"] == PASSED for r in (*requirements.values(), wrecks)),
         "requirements": requirements,
         "wrecks": wrecks,
@@ -87,6 +88,7 @@ def summarise_case(
         **departure_study(case.compiled, runs, evidence),
         "records": [record.describe() for record in records],
         "redrawn": int((runs["redraws"] > 0).sum()),
+        "parameters": list(table.parameters.columns),
         "sources": case.compiled.replayed.sources(),
     }
     return summary, plain

@@ -15,6 +15,7 @@ from ..compiler import CompiledScenario, Draw
 
 # An entry with more copies than this would bury the table in columns. Its seed still gives its draws.
 MOST_COPIES = 100
+TIMES = ("start", "traffic.start")  # the parameters that are instants
 _LONGEST_ERROR = 1000
 
 
@@ -101,7 +102,7 @@ def _places(
 
 def _parameters(drawn: Draw) -> Iterator[tuple[str, np.ndarray | pa.Array]]:
     for name, values in drawn.parameters.items():
-        if name == "start":
+        if name in TIMES:
             yield name, pa.array(np.round(values * 1e6).astype(np.int64), pa.timestamp("us", "UTC"))
         elif values.ndim == 1:
             yield name, values

@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import chain, zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -148,11 +149,10 @@ class _Search:
             if name is not None:
                 about = {"text": setups[name].text, "unit": setups[name].unit}
                 found[name] |= {"least_margin": runs[f"margin.{name}"].min(), **about}
-            # A hunt's last run is where it was heading. Runs of other hunts come after those.
-            candidates = list(
-                dict.fromkeys([*self._caught.get(name or "", ()), *hits[:: len(hits) // 50 + 1]])
-            )
-            for example in self._distinct(name, candidates[: 4 * keep + 4], keep):
+            # Violations that were met on the way are of other kinds than those that hunts end with.
+            met = hits[:: len(hits) // (2 * keep + 2) + 1]
+            candidates = list(dict.fromkeys([*self._caught.get(name or "", [])[: 3 * keep + 3], *met]))
+            for example in self._distinct(name, candidates, keep):
                 written += self._write_plain(folder, len(written) + 1, name, example, text)
         errors = runs[runs["error"].notna()]
         firsts = [one["first_run"] for one in found.values() if one["first_run"]]
@@ -175,8 +175,8 @@ class _Search:
             "violations": written,
         }
 
-    def _distinct(self, name: str | None, candidates: list[int], keep: int) -> Iterator[Example]:
-        known, violates = list[Example](), partial(self._violates, name)
+    def _distinct(self, name: str | None, candidates: list[int], keep: int) -> list[Example]:
+        violates, by_cause = partial(self._violates, name), dict[bytes, list[Example]]()
         for run in candidates:
             drawn = self._compiled.draw(self._seeds[[run]], self._space.uniforms(self._scores[[run]]))
             # A world that was drawn again has other scores than it was given.
@@ -184,11 +184,12 @@ class _Search:
             example = reduce(
                 Example(self._seeds[run], scores, present_systems(self._compiled, drawn)), violates
             )
-            if self._kinship.is_new(example, known, violates):
+            by_cause.setdefault(self._kinship.cause(example), []).append(example)
+        known: list[Example] = []
+        for example in filter(None, chain.from_iterable(zip_longest(*by_cause.values()))):
+            if len(known) < keep and self._kinship.is_new(example, known, violates):
                 known.append(example)
-                yield example
-                if len(known) == keep:
-                    return
+        return known
 
     def _batch(self, examples: list[Example]) -> Batch:
         seeds, scores, kept = map(np.array, zip(*examples, strict=True))

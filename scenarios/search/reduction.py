@@ -54,6 +54,10 @@ class Kinship:
         self._scores = [space.of_entry(dotted(key)) for key, _ in entries]
         self.systems = int(edges[-1])
 
+    def cause(self, example: Example) -> bytes:
+        """It is the same where as many copies of each entry are needed."""
+        return self._in_order(example).kept.tobytes()
+
     def is_new(self, example: Example, known: list[Example], violates: Violates) -> bool:
         ours = self._in_order(example)
         alike = [other for other in map(self._in_order, known) if (other.kept == ours.kept).all()]

@@ -1,0 +1,66 @@
+"""What a campaign or a search found, as plain text."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from ..units import quantity
+from .words import (
+    WRECK,
+    Json,
+    amount,
+    case_labels,
+    headline,
+    percent,
+    probability,
+    record_text,
+    risks_of,
+    status,
+)
+
+_FIGURES = (("elapsed_s", "time", "s"), ("fuel_kg", "fuel", "kg"), ("co2_kg", "CO2", "kg"))
+
+
+def campaign_lines(summary: Json) -> Iterator[str]:
+    cases = summary["cases"]
+    for case, label in zip(cases, case_labels(cases), strict=True):
+        means = [f"{name} {amount(case['figures'][key], 'mean', unit)[0]}" for key, name, unit in _FIGURES]
+        means = [f"; mean {', '.join(means)}"] * bool(case["figures"]["elapsed_s"]["runs"])
+        cancelled = (
+            case["departure"]["when"] and f"; {probability(case['departure']['cancelled'])[0]} cancelled"
+        )
+        yield "".join([f"{label.replace(' · ', ', ')}: {case['runs']:,} runs", *means, cancelled or ""])
+        for name, risk in risks_of(case, every=False):
+            value, span = probability(risk)
+            allowed = f"; allowed {percent(risk['allowed'])}" * bool(risk["allowed"])
+            yield f"  {status(risk):9}  {name}: {value} (95% interval {span}){allowed}"
+            yield from (f"  doubt      {doubt}" for doubt in risk.get("rare", {}).get("doubts", ()))
+        if case["errors"]:
+            yield f"  error      in {case['errors']:,} runs. {case['first_errors'][0]['error']}"
+    yield from dict.fromkeys(record_text(record) for case in cases for record in case["records"])
+    word, sentence = headline(summary)
+    yield f"{word.upper()}. {sentence}"
+
+
+def falsification_lines(summary: Json, folder: Path) -> Iterator[str]:
+    found = [
+        *summary["requirements"].items(),
+        *[(WRECK, summary["wrecks"])] * bool(summary["wrecks"]["violations"]),
+    ]
+    for name, about in found:
+        yield f"{name}: {search_text(about)}"
+        for one in summary["violations"]:
+            if one["requirement"] == (name if "text" in about else None):
+                margin = f"margin {quantity(one['margin'], about['unit'])}, " if "unit" in about else ""
+                yield f"  {folder / one['file']}: {margin}{one['systems']} of {one['systems_drawn']} systems"
+    for failure in summary["first_errors"][:1]:
+        yield f"A plug-in failed in {summary['errors']:,} runs. {failure['error']}"
+    verdict = "FALSIFIED" if summary["first_run"] else "NO VIOLATION FOUND"
+    yield f"{verdict} in {summary['runs']:,} runs"
+
+
+def search_text(about: Json) -> str:
+    if about["violations"]:
+        return f"first violated in run {about['first_run']:,}"
+    if about["least_margin"] is None:
+        return "never exercised"
+    return f"not violated; the least margin was {quantity(about['least_margin'], about['unit'], signed=True)}"

@@ -1,0 +1,192 @@
+"""Putting a campaign's report together."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ...scenarios.campaigns.causes import factors_of, numbers_of
+from ...scenarios.campaigns.rows import counted_against
+from ...sim.errors import InputError
+from ..page import publish_page
+from ..sheet import Picture, house_style
+from ..units import Scale, quantity
+from ..verdicts import margin_unit
+from . import tables
+from .case_plots import MOST_ROWS, risk_plot, spread_plots
+from .cause_plots import effect_plot, index_plot, rare_plot
+from .maps import violation_maps
+from .sweep_plots import at_risk, calendar_plots, sweep_plots
+from .words import Json, case_labels, finding, headline, record_text, risks_of, status
+from .worst import worst_voyages
+
+if TYPE_CHECKING:
+    from ...scenarios import Campaign
+
+MAX_WORST = 100
+_MOST_PLOTS, _MOST_EFFECTS, _MOST_RARE_CASES, _MOST_QUOTED_CASES, _RUNS_PLOTTED = 6, 3, 4, 100, 50_000
+
+
+def write_campaign_page(campaign: Campaign, worst: int) -> Path:
+    if worst not in range(MAX_WORST + 1):
+        raise InputError(f"Expected reports of 0 to {MAX_WORST} of the worst voyages, not {worst!r}.")
+    page = _Page(campaign)
+    summary, cases, labels = campaign.summary, page.cases, page.labels
+    with house_style():
+        plots = {
+            "risks": list(page.risk_plots()),
+            "spreads": list(spread_plots(cases[:MOST_ROWS], labels[:MOST_ROWS])),
+            "sweeps": [],
+            "departures": [],
+            "calendar": [] if summary["rare"] else list(calendar_plots(cases, labels)),
+            "maps": list(violation_maps(campaign, page.compiled, labels)),
+        }
+        for count, key in enumerate(cases[0]["sweep"], start=1):
+            plots["departures" if ".depart" in key else "sweeps"] += sweep_plots(cases, key, f"sweep-{count}")
+        causes, rare = list(page.causes()), list(page.rare())
+    pictures = [
+        picture for own in (*plots.values(), *(one["plots"] for one in (*causes, *rare))) for picture in own
+    ]
+    departs = any(case["departure"]["when"] for case in cases)
+    voyages = [
+        (voyage, voyage.requirement and quantity(voyage.margin, page.unit(voyage.requirement)))
+        for voyage in worst_voyages(campaign, worst)
+    ]
+    return publish_page(
+        "campaign.html",
+        campaign.folder,
+        pictures,
+        summary=summary,
+        labels=labels,
+        headline=headline(summary),
+        findings=[
+            (label, list(_findings(case)))
+            for case, label in zip(cases[:_MOST_QUOTED_CASES], labels, strict=False)
+        ],
+        highlights=list(page.highlights()),
+        risk_tables=list(tables.risk_tables(cases)),
+        figure_tables=list(tables.figure_tables(cases)),
+        comparisons=list(tables.comparison_tables(summary)),
+        value_tables=list(tables.value_tables(summary)),
+        departure_tables=list(tables.departure_tables(cases, at_risk(cases))) if departs else [],
+        cause_tables=list(tables.cause_tables(cases)) if cases[1:] else [],
+        plots=plots,
+        causes=causes,
+        rare=rare,
+        voyages=voyages,
+        records=list(dict.fromkeys(record_text(record) for case in cases for record in case["records"])),
+        derived=sorted({name for name in ("nwp", "oracle") for case in cases if name in _forecasters(case)}),
+        other_ships=len(page.compiled.scenario.vessels) > 1 or "traffic" in cases[0]["sources"],
+        scenario_text=(campaign.folder / "scenario.yaml").read_text(encoding="utf-8")[:50_000],
+    )
+
+
+def _forecasters(case: Json) -> list[str]:
+    return [label.partition(":")[0] for label in case["forecaster"].split("+")]
+
+
+def _findings(case: Json) -> Iterator[tuple[str, str]]:
+    return ((tables.TONES[status(risk)], finding(name, risk)) for name, risk in risks_of(case))
+
+
+class _Page:
+    def __init__(self, campaign: Campaign) -> None:
+        self._campaign, self.cases = campaign, campaign.summary["cases"]
+        self.labels, self.compiled = case_labels(self.cases), campaign.scenario()
+
+    def unit(self, name: str) -> str | Scale:
+        return margin_unit(self.compiled.scenario, name, self._having(name)[0][1]["unit"])
+
+    def _having(self, name: str) -> list[tuple[Json, Json]]:
+        """The cases that have a risk, each with it."""
+        return [(case, risk) for case in self.cases if (risk := dict(risks_of(case)).get(name))]
+
+    def highlights(self) -> Iterator[tuple[str, str]]:
+        """For several cases: each risk where it is greatest, and where it is least."""
+        for name in tables.risk_names(self.cases)[:_MOST_PLOTS]:
+            ranked = sorted(self._having(name), key=lambda one: one[1]["probability"])
+            if ranked[0][1]["probability"] == ranked[-1][1]["probability"]:
+                widest = max(ranked, key=lambda one: one[1]["high"])[1]
+                yield (
+                    tables.TONES[status(widest)],
+                    f"In each case alike, {_lowered(name, finding(name, widest))}",
+                )
+                continue
+            for word, (case, risk) in (("riskiest", ranked[-1]), ("safest", ranked[0])):
+                text = (
+                    f"In the {word} case ({self.labels[case['case']]}), {_lowered(name, finding(name, risk))}"
+                )
+                yield tables.TONES[status(risk)], text
+
+    def risk_plots(self) -> Iterator[Picture]:
+        shown = [
+            (name, self._having(name)[:MOST_ROWS]) for name in tables.risk_names(self.cases) if self.cases[1:]
+        ]
+        broken = [(name, having) for name, having in shown if any(risk["probability"] for _, risk in having)]
+        for count, (name, having) in enumerate(broken[:_MOST_PLOTS], start=1):
+            labels = [self.labels[case["case"]] for case, _ in having]
+            yield risk_plot(f"risk-{count}", name, [risk for _, risk in having], labels)
+
+    def causes(self) -> Iterator[dict[str, Any]]:
+        """For each requirement, in its riskiest case that shows any."""
+        explained = [
+            (max(having, key=lambda one: one[1]["probability"])[0], name)
+            for name in tables.risk_names(self.cases)
+            if (having := [(case, risk) for case, risk in self._having(name) if risk.get("causes")])
+        ]
+        explained.sort(key=lambda one: not one[0]["requirements"][one[1]]["violations"])
+        for count, (case, name) in enumerate(explained[:_MOST_PLOTS], start=1):
+            risk = case["requirements"][name]
+            factors = {factor.name: factor for factor in factors_of(case["parameters"])}
+            shown = [
+                factors[cause["parameter"]]
+                for cause in risk["causes"][: _MOST_EFFECTS if risk["violations"] else 1]
+            ]
+            columns = [
+                f"margin.{name}",
+                *(column for one in shown for copy in one.columns for column in copy),
+            ]
+            runs = self._campaign.read(columns, case["case"], min(case["plain_runs"], _RUNS_PLOTTED))
+            margins, plots = (
+                runs[columns[0]].to_numpy(),
+                [index_plot(f"causes-{count}", name, risk["causes"])],
+            )
+            for place, factor in enumerate(shown, start=1):
+                plots.append(effect_plot(f"causes-{count}-{place}", factor, runs, margins, self.unit(name)))
+            explained_share = min(sum(cause["index"] for cause in risk["causes"]), 1)
+            yield {
+                "name": name,
+                "case": case["case"],
+                "first": risk["causes"][0],
+                "share": explained_share,
+                "plots": plots,
+            }
+
+    def rare(self) -> Iterator[dict[str, Any]]:
+        name = self._campaign.summary["rare"]
+        for case in self.cases[:_MOST_RARE_CASES] if name else ():
+            about = case["requirements"][name]["rare"]
+            columns: Sequence[str] = [one["parameter"] for one in about["parameters"][:2]]
+            runs = self._campaign.read(
+                ["stage", "weight", "undecided", f"margin.{name}", *columns], case["case"]
+            )
+            weights, plain = (
+                runs["weight"].to_numpy() * counted_against(runs, name),
+                (runs["stage"] == 0).to_numpy(),
+            )
+            plots = [
+                rare_plot(f"rare-{case['case']}-{place}", column, numbers_of(runs[column]), plain, weights)
+                for place, column in enumerate(columns, start=1)
+            ]
+            yield {
+                "case": case["case"],
+                "doubts": about["doubts"],
+                "plots": plots,
+                **tables.rare_facts(about, self.unit(name)),
+            }
+
+
+def _lowered(name: str, sentence: str) -> str:
+    """To follow a comma. A requirement's name keeps its case."""
+    return sentence if sentence.startswith(name) else sentence[0].lower() + sentence[1:]
