@@ -193,8 +193,8 @@ def weather(
 
 @app.command()
 def inspect(
-    files: Annotated[list[Path], Argument(help="Grids, routes, tracks or polygons.", show_default=False)],
-    csv: Annotated[bool, Option("--csv", help="Print the tidy table of routes and tracks.")] = False,
+    files: Annotated[list[Path], Argument(help="Grids, routes, AIS or polygons.", show_default=False)],
+    csv: Annotated[bool, Option("--csv", help="Print the tidy table of routes or AIS.")] = False,
     columns: options.Columns = None,
     timezone: options.Timezone = None,
     position: options.Position = None,

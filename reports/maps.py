@@ -17,6 +17,7 @@ from .logbook import Logbook, evenly
 from .palette import ALARM, BANDS, COAST, INK, LAND, MUTED, NO_DATA, TRAFFIC, ZONE
 from .projection import Points, View, local_axes
 from .sheet import PLATE, ROW, Key, Picture, Sheet, dots, joined, short, text_width
+from .traffic import nearest_passages
 from .units import NAUTICAL_MILE, duration, length, round_down
 from .verdicts import MISHAPS
 
@@ -31,12 +32,14 @@ _TITLES = {"visibility": "Visibility when it was least", "wind_speed": "Wind whe
 
 _STYLES: Key = {
     "plan": {"color": MUTED, "lw": 0.9, "dashes": (3, 2.5)},
+    "AIS ships": {"color": TRAFFIC, "lw": 0.6, "alpha": 0.6},
     "other vessels": {"color": TRAFFIC, "lw": 1.0},
     "track": {"color": INK, "lw": 1.4},
     "violation": {"color": ALARM, "lw": 3.6},
     "zone": {"color": ZONE, "lw": 1.0},
     "start": dots("white", 5, edge=INK),
     "station": dots("white", 6, "^", edge=INK),
+    "AIS ships then": dots(TRAFFIC, 4.2, "D", edge="white"),
     "vessel then": dots("#ffd23f", 5.2, "D", edge=INK),
     "accident": dots(ALARM, 10, "X", edge="white"),
 }
@@ -72,6 +75,7 @@ class _Chart:
         self._grid = graticule(self._view, self._half)
         self._land = self._outline(self._result.setup.land)
         self._zones = {name: self._outline(zone) for name, zone in self._result.setup.zones.items()}
+        self._passages = [passage for _, passage in nearest_passages(logbooks)]
         self._marks = self._voyage_marks()
 
     def draw(self, variable: str) -> Picture:
@@ -81,6 +85,8 @@ class _Chart:
             book.at(time) for book in worst_first[:_MOST_NAMES] if time <= book.end and not book.is_station
         ]
         marks = self._marks | {"vessel then": self._view.project(np.reshape(then, (-1, 3)))}
+        recorded = self._view.project(np.reshape([one.at(np.array(time)) for one in self._passages], (-1, 3)))
+        marks["AIS ships then"] = recorded[np.maximum(abs(recorded.real), abs(recorded.imag)) <= self._half]
         key = {label: style for label, style in _STYLES.items() if len(marks[label])}
         title = _TITLES[variable] if self._sailed else BANDS[variable].title
         sheet = Sheet(f"{title}, at {duration(time) if time else 'the start'}", _PLOT, key, BANDS[variable])
@@ -111,6 +117,7 @@ class _Chart:
         return {
             "plan": joined(project(book.route[evenly(len(book.route), most)]) for book in moving),
             "track": tracks.pop(0, np.empty(0)),
+            "AIS ships": joined(self._recorded_tracks()),
             "other vessels": joined(tracks.values()),
             "violation": joined(line for book in moving for line in self._violations(book)),
             "zone": joined(edges for _, edges in self._zones.values() if len(edges)),
@@ -118,6 +125,14 @@ class _Chart:
             "station": project(np.vstack(stations)),
             "accident": np.array([project(b.normals[-1]) for b in self._sailed if b.outcome in MISHAPS]),
         }
+
+    def _recorded_tracks(self) -> Iterator[np.ndarray]:
+        """Those that may cross the map."""
+        most = _MOST_POINTS // math.isqrt(len(self._passages) + 1) // 4
+        for passage in self._passages:
+            line = self._view.project(passage.normals[evenly(len(passage.times), most)])
+            if all(axis.min() <= self._half and axis.max() >= -self._half for axis in (line.real, line.imag)):
+                yield line
 
     def _violations(self, book: Logbook) -> Iterator[np.ndarray]:
         for _, began, ended in book.violations:

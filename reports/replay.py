@@ -11,12 +11,15 @@ import numpy as np
 
 from ..sim.earth import MEAN_RADIUS, to_lat_lon, to_normal
 from ..sim.forecasts.forecast import FieldForecast, Forecast, median
+from ..sim.records import bearing_of
+from ..sim.traffic.passages import Passage
 from ..sim.variables import VARIABLES
 from . import palette
 from .graticule import angle_text
 from .logbook import Columns, Logbook, evenly, is_derived
 from .palette import BANDS
 from .projection import View, local_axes
+from .traffic import nearest_passages
 from .units import ABSENT, NAUTICAL_MILE, clock, duration, length, quantity, speed
 
 _MOST_FRAMES, _MOST_POINTS, _MOST_VERTICES, _MOST_MOMENTS = 130, 3000, 40_000, 6
@@ -57,6 +60,11 @@ def replay_data(logbooks: Sequence[Logbook]) -> dict[str, Any]:
         "route": _places(book.route[evenly(len(book.route), _MOST_POINTS)]),
         "track": _track(book),
         "vessels": [_vessel(other, times) for other in logbooks if len(other.times)],
+        "traffic": [
+            _recorded(passage, times, centres, reach)
+            for gap, passage in nearest_passages(logbooks)
+            if gap < reach
+        ],
         "readout": _readout(book, times, centres),
         "sites": [_site(book, number, times) for number in range(len(book.sites))],
         "truth": {name: _packed(_codes(name, values)) for name, values in truth.items()},
@@ -138,6 +146,18 @@ def _vessel(book: Logbook, times: np.ndarray) -> dict[str, Any]:
         "name": book.name,
         "places": _places(np.where(present[:, None], book.at(times), np.nan)),
         "headings": None if book.is_station else heading.round().tolist(),
+    }
+
+
+def _recorded(passage: Passage, times: np.ndarray, centres: np.ndarray, reach: float) -> dict[str, Any]:
+    """An AIS ship, in the form of a vessel, in the frames that show it."""
+    normals = passage.at(times)
+    shown = MEAN_RADIUS * np.linalg.norm(normals - centres, axis=-1) < 1.1 * reach
+    headings = np.where(shown, bearing_of(np.interp(times, passage.times, passage.bows)), 0)
+    return {
+        "name": passage.name.partition(" (MMSI ")[0],
+        "places": _places(np.where(shown[:, None], normals, np.nan)),
+        "headings": headings.round().astype(int).tolist(),
     }
 
 

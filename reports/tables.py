@@ -125,7 +125,7 @@ def _parameter_texts(key: str, drawn: float | list[float]) -> Iterator[str]:
         (unit for ending, unit in _PARAMETER_UNITS.items() if re.search(rf"(^|[._])({ending})$", key)), ""
     )
     for value in values[:_MOST_COPIES]:
-        if key == "start":
+        if key in ("start", "traffic.start"):
             yield f"{clock(value)} UTC"
         else:
             yield f"{value:.4f}°" if key.endswith((".lat", ".lon")) else quantity(value, unit)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ..sim.data.ais import AisRecord, is_ais, read_ais
 from ..sim.data.grids import GridSummary, describe, is_grid
 from ..sim.data.routes import Route, read_routes
 from ..sim.errors import InputError
@@ -17,17 +18,20 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Inspection:
-    """A file holds gridded weather, routes, or polygons for land or a zone."""
+    """A file holds gridded weather, routes, AIS reports, or polygons for land or a zone."""
 
     path: Path
     grid: GridSummary | None = None
     routes: tuple[Route, ...] = ()
     area: "Area | None" = None
+    ais: AisRecord | None = None
 
     def table(self) -> "pd.DataFrame":
-        """The waypoints of its routes or tracks, as one tidy table."""
+        """The waypoints of its routes or tracks, or its AIS reports, as one tidy table."""
         import pandas as pd
 
+        if self.ais:
+            return self.ais.table()
         if not self.routes:
             advice = "Replay it in a scenario and use `offing weather --points`." if self.grid else ""
             raise InputError(f"{self.path}: Only a route or a track has a table. {advice}".strip())
@@ -50,6 +54,8 @@ def inspect_file(
         raise InputError(f"{path}: No such file.")
     if is_grid(path):
         return Inspection(path, grid=describe(path))
+    if is_ais(path, columns):
+        return Inspection(path, ais=read_ais(path, columns=columns, timezone=timezone))
     try:
         return Inspection(
             path, routes=tuple(read_routes(path, columns=columns, timezone=timezone, position=position))

@@ -38,6 +38,8 @@ class RunResult(Recording):
         self.scenario, self.provenance = compiled.scenario, Provenance(compiled)
         self.failure = failure  # why it stopped early
         self._drawn, self._sources = drawn, compiled.replayed.sources()
+        if compiled.traffic:
+            self._sources["traffic"] = compiled.traffic.source()
 
     @property
     def passed(self) -> bool:

@@ -22,6 +22,7 @@ Key = tuple[str | int, ...]
 
 # The key that a bare value stands for, so that `vessels.0.type.length` can be set on `type: ferry`.
 _LONG_FORMS = {"type": "like", "agent": "use", "forecasters": "use", "route": "file", "zones": "file"}
+_LONG_FORMS["traffic"] = "files"
 
 
 @dataclass(frozen=True)
@@ -197,6 +198,8 @@ def _container(node: Node | None, parts: Sequence[str], wanted: str, origin: Ori
         long_form = _LONG_FORMS[name]
     elif isinstance(node, SequenceNode) and name == "route" and not numbered:
         long_form = "waypoints"
+    elif isinstance(node, SequenceNode) and list(parts) == ["traffic"] and not numbered:
+        long_form = "files"
     elif isinstance(node, ScalarNode):
         raise YamlError(origin.override, f"{dotted(parts)} is a single value, with no {wanted!r} in it.")
     else:

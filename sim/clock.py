@@ -18,6 +18,7 @@ CLOCK = record(
     previous="f8",  # the phases handle what falls due after `previous`, up to and including `now`
     now="f8",
     reach="f8",  # the share of the coming tick to run: 1, unless the world is being brought up to an instant
+    traffic_start="f8",  # the Unix time, in the record of traffic, at which the world starts
     paused="?",
     ticking="?",  # it takes part in the current tick
     over="?",  # every vessel has its outcome

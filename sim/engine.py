@@ -171,11 +171,10 @@ class Engine:
         extras = extras_for(SENSED if shown_everything else needed)
         sailing = w.clocks, w.ships, tracks, w.waypoints, w.limits, zones, land, events
         move, self._sail_again = [bind(sail, True, *sailing)], bind(sail, False, *sailing)
-        if len(setup.vessels) > 1:
-            move.append(bind(meet, w.clocks, w.ships, tracks))
-        move.append(
-            bind(watch, *weather, w.ships, tracks, w.checks, w.comparisons, land, zones, signals, events)
-        )
+        if len(setup.vessels) > 1 or setup.traffic:
+            move.append(bind(meet, w.clocks, w.ships, tracks, setup.traffic))
+        around = land, zones, setup.traffic
+        move.append(bind(watch, *weather, w.ships, tracks, w.checks, w.comparisons, *around, signals, events))
         sensing = w.sites, w.instruments, w.faults, ring, extras, new_block()
         return [
             move,

@@ -4,12 +4,12 @@ import math
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from numbers import Real
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
 from .brief import Brief, brief_of
-from .earth import MEAN_RADIUS, NAUTICAL_MILE, wgs84
+from .earth import NAUTICAL_MILE, wgs84
 from .env.policy import gives_orders
 from .errors import RunError
 from .forecasts.feeds import Feed
@@ -19,9 +19,10 @@ from .plugins import Agent, Contact, Order, Readings, View
 from .records import bearing_of, toward
 from .schedule import Schedule
 from .sensors.inbox import Inbox
+from .traffic.lookout import scan_radar
+from .traffic.tables import ECHO
 from .variables import SENSED
-from .vessels.encounters import is_traffic
-from .vessels.tables import HOLD_COURSE, HOLD_HEADING, HOLD_ROUTE, PENDING, UNDERWAY
+from .vessels.tables import HOLD_COURSE, HOLD_HEADING, HOLD_ROUTE, UNDERWAY
 from .weather.coverage import uncharted
 from .world import Setup, Worlds
 
@@ -63,12 +64,23 @@ def _bearing(vector: complex) -> float:
     return float(bearing_of(vector))
 
 
-def _contact(ship: Any) -> Contact:
-    x, y, z = ship["position"].tolist()
-    lat, lon = math.degrees(math.atan2(z, math.hypot(x, y))), math.degrees(math.atan2(y, x))
-    moving = ship["status"] == UNDERWAY and ship["outcome"] == PENDING
-    velocity = complex(ship["heading"] * ship["speed"] + ship["current"]) if moving else 0j
-    return Contact(lat, lon, _bearing(velocity), abs(velocity), float(ship["length"]))
+def _contacts(echoes: np.ndarray) -> list[Contact]:
+    return [
+        Contact(
+            math.degrees(math.atan2(z, math.hypot(x, y))),
+            math.degrees(math.atan2(y, x)),
+            course,
+            abs(velocity),
+            length,
+        )
+        for (x, y, z), course, velocity, length in zip(
+            echoes["position"].tolist(),
+            bearing_of(echoes["velocity"]).tolist(),
+            echoes["velocity"].tolist(),
+            echoes["length"].tolist(),
+            strict=True,
+        )
+    ]
 
 
 class Pilot:
@@ -108,7 +120,7 @@ class Pilot:
         if world not in self._briefs:
             self._briefs[world] = brief_of(self._setup, self._worlds, world, self._vessel, self._uncharted)
         brief, waypoint = self._briefs[world], int(ship["leg"] - ship["first_waypoint"])
-        own = _contact(ship)
+        own, *others = self._radar(world)
         bearing, _, distance = wgs84().inv(
             own.lon, own.lat, brief.route_lon[waypoint], brief.route_lat[waypoint]
         )
@@ -132,7 +144,7 @@ class Pilot:
             forecast=self._outlook(world),
             land=self._setup.land,
             zones=dict(self._setup.zones),
-            traffic=self._traffic(world) if len(self._setup.vessels) > 1 else (),
+            traffic=tuple(others),
             brief=brief,
         )
 
@@ -148,16 +160,18 @@ class Pilot:
                 held[number] = feed.forecast(world)
         return Outlook(list(held.values()))
 
-    def _traffic(self, world: int) -> tuple[Contact, ...]:
-        ships: Any = self._worlds.ships[world].view(np.recarray)
-        apart = MEAN_RADIUS * np.linalg.norm(ships["position"] - ships["position"][self._vessel], axis=-1)
-        return tuple(
-            _contact(ships[other])
-            for other in np.argsort(apart, kind="stable")
-            if other != self._vessel
-            and apart[other] <= RADAR_RANGE
-            and cast(Any, is_traffic).py_func(ships[other])
-        )
+    @cached_property
+    def _echoes(self) -> np.ndarray:
+        """Room for every ship that can be at sea at once."""
+        traffic = self._setup.traffic
+        recorded = np.diff(traffic.slots["pieces"]).max() if traffic else 0
+        return np.zeros(len(self._setup.vessels) + recorded + 1, ECHO)
+
+    def _radar(self, world: int) -> list[Contact]:
+        """The vessel itself, and then the others."""
+        worlds, traffic, echoes = self._worlds, self._setup.traffic, self._echoes
+        shown = scan_radar(self._vessel, worlds.clocks, worlds.ships, traffic, RADAR_RANGE, echoes, world)
+        return _contacts(echoes[:shown])
 
     def _take_due(self) -> np.ndarray:
         rows = self._schedule.take_due()

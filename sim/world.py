@@ -10,6 +10,7 @@ from .clock import ticks_per_step
 from .land import Area
 from .plugins import Agent, Choice, Forecaster
 from .records import opaque, rows_of
+from .traffic.tables import Traffic
 from .weather.tables import Replay
 
 
@@ -85,6 +86,8 @@ class Setup:
     vessels: tuple[VesselSetup, ...]
     requirements: tuple[RequirementSetup, ...]  # one for each check
     reward: RewardWeights
+    traffic: Traffic | None = None
+    traffic_names: tuple[str, ...] = ()  # of the recorded ships
 
     @property
     def tick(self) -> float:

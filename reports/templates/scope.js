@@ -5,6 +5,7 @@ const RADIAN = Math.PI / 180;
 const SIZE = 500;
 const RADIUS = 226;
 const FIELD_PIXELS = 452;
+const MOST_NAMES = 9;
 
 /** A function from lon and lat to the canvas, or to null on the far side of the Earth. */
 function projection([lon0, lat0], range) {
@@ -44,7 +45,7 @@ class Scope {
     for (const share of [1 / 3, 2 / 3]) this.paint(this.circle(0, 0, RADIUS * share), null, "#17222e55", 0.8);
     this.voyage(frame);
     this.sites(frame, variable);
-    data.vessels.slice(1).forEach((vessel) => this.vessel(vessel, frame, false));
+    this.others(frame);
     this.vessel(data.vessels[0], frame, true);
     if (message) this.label(message, 0, -RADIUS / 2);
     pen.restore();
@@ -120,8 +121,24 @@ class Scope {
     }
   }
 
-  vessel({ name, places, headings }, frame, own) {
-    const { colours, vessels } = this.data;
+  /** The other vessels and the AIS ships in view. The nearest are named, where there is room. */
+  others(frame) {
+    const { vessels, traffic } = this.data;
+    const seen = [...vessels.slice(1), ...traffic]
+      .map((ship) => ({ ship, at: ship.places[frame] && this.project(...ship.places[frame]) }))
+      .filter(({ at }) => at && Math.hypot(...at) < RADIUS + 12)
+      .sort((a, b) => Math.hypot(...a.at) - Math.hypot(...b.at));
+    for (const { ship } of seen) this.vessel(ship, frame, false);
+    const named = [];
+    for (const { ship, at } of seen.slice(0, MOST_NAMES)) {
+      if (named.some(([x, y]) => Math.abs(x - at[0]) < 80 && Math.abs(y - at[1]) < 14)) continue;
+      this.label(ship.name, at[0], at[1] + 21);
+      named.push(at);
+    }
+  }
+
+  vessel({ places, headings }, frame, own) {
+    const { colours } = this.data;
     const at = places[frame] && this.project(...places[frame]);
     if (!at) return;
     // North at another vessel is not quite up, least of all near a pole.
@@ -132,7 +149,6 @@ class Scope {
     const hull = this.shape(at, bearing, headings ? "M0-11Q5-5 4.5 1V8H-4.5V1Q-5-5 0-11Z" : "M0-7 7 0 0 7-7 0Z");
     this.paint(hull, null, "white", 4);
     this.paint(hull, own ? "#ffd23f" : colours.traffic, colours.ink, 1.2);
-    if (!own && vessels.length <= 10) this.label(name, at[0], at[1] + 21);
   }
 
   bezel(range) {

@@ -29,6 +29,7 @@ from .requirements import RequirementPlan
 from .routes import RoutePlan, draw_patrols
 from .sensors import SensorPlan
 from .ships import check_sea_room, draw_ship, warn_of_speeds
+from .traffic import RecordedTraffic
 from .weather import draw_weather
 
 # Replayed data is loaded this far around the routes: degrees, or a share of their extent if that is more.
@@ -67,6 +68,7 @@ class CompiledScenario:
         earliest, latest = bounds(scenario.start)
         self._window = earliest - self._spin_up, latest + bounds(scenario.duration)[1]
         self.replayed = Replayed(scenario, *self._window)
+        self.traffic = RecordedTraffic(scenario, self.region) if scenario.traffic else None
 
         named = {"world": Area.world(), "none": Area.empty()}
         self.land = (
@@ -92,6 +94,8 @@ class CompiledScenario:
             vessels=self._vessels,
             requirements=self._requirements.setups,
             reward=RewardWeights(**dict(self.scenario.reward)),
+            traffic=self.traffic.pack() if self.traffic else None,
+            traffic_names=self.traffic.names if self.traffic else (),
         )
 
     def draw(
@@ -143,6 +147,7 @@ class CompiledScenario:
             tick=self._tick,
             ticks=-self._spin_up_ticks,
             now=-self._spin_up,
+            traffic_start=self.traffic.draw(start, duration, draw) if self.traffic else 0.0,
         )
         skies, systems = draw_weather(scenario.weather, start, self.replayed.mask, draw)
         self._check_times(skies["start"] - self._spin_up, skies["start"] + duration, draw)

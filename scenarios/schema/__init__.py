@@ -3,6 +3,7 @@
 from .plugins import Use
 from .scenario import Requirement, Reward, Scenario, Zone
 from .sensors import Drones, Fault, Instrument, Sensors, Spread, Station, Sticking
+from .traffic import Traffic
 from .values import Position, Waypoint
 from .vessels import Departure, Route, ShipType, Vessel
 from .weather import Current, Fog, Motion, Storm, Weather, Wind
@@ -26,6 +27,7 @@ __all__ = [
     "Station",
     "Sticking",
     "Storm",
+    "Traffic",
     "Use",
     "Vessel",
     "Waypoint",

@@ -15,6 +15,7 @@ from ..source import Key, Source
 from .base import Listed, Model, Problem, Problems, Shorthand, problems_in, repeats, setting
 from .quantities import TIME_SPAN, Quantity, Whole
 from .start import Start
+from .traffic import Traffic
 from .values import MAX_NAME_LENGTH, File, Logic, Name, Text
 from .vessels import Vessel
 from .weather import Weather
@@ -99,6 +100,9 @@ class Scenario(Model):
     )
     weather: Weather = setting("Omitted: clear and calm.", {})
     vessels: Annotated[list[Vessel], Listed(MAX_VESSELS, 1)] = setting("The ships.")
+    traffic: Annotated[Traffic, Shorthand("files", "files")] | None = setting(
+        "Other ships, from AIS files. Omitted: none.", None
+    )
     requirements: dict[Annotated[str, Name()], Requirement] = setting("What must hold, by name.", {})
     reward: Reward = setting("The weights of the environment's reward.", {})
 
@@ -131,6 +135,7 @@ class Scenario(Model):
         found: dict[Key, Any] = {("land",): self.land, ("weather", "replay"): self.weather.replay}
         found |= {("zones", i, "file"): zone.file for i, zone in enumerate(self.zones)}
         found |= {("vessels", i, "route", "file"): vessel.route.file for i, vessel in enumerate(self.vessels)}
+        found["traffic", "files"] = self.traffic and self.traffic.files
         return {key: files for key, files in found.items() if isinstance(files, Path | list)}
 
     @classmethod

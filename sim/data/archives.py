@@ -1,10 +1,14 @@
-"""Files read whole, within a size limit, and the contents of ZIP archives."""
+"""Files read whole or as streams, within a size limit, and the contents of ZIP archives."""
 
 import io
 import zipfile
 import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from ..errors import InputError
 
@@ -13,6 +17,7 @@ FilePath = str | PathLike[str]
 MAX_MEMBERS = 10_000
 _SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06")  # a first member, or the end of an empty archive
 _ENCRYPTED = 0x1
+_CODECS = {b"\x1f\x8b": "gzip", b"\x28\xb5\x2f\xfd": "zstd"}
 # What `zipfile` and its decompressors raise on damaged or unsupported content.
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
 
@@ -21,7 +26,7 @@ def read_bytes(path: FilePath, limit_bytes: int) -> bytes:
     """The whole of a file that is no larger than the limit."""
     data = _head(path, limit_bytes + 1)
     if len(data) > limit_bytes:
-        raise InputError(f"{path}: the file is larger than the limit of {_size(limit_bytes)}.")
+        raise _too_large(path, limit_bytes)
     return data
 
 
@@ -41,21 +46,48 @@ def is_zip(data: bytes) -> bool:
 
 def unpack(data: bytes, source: str, limit_bytes: int) -> list[tuple[str, bytes]]:
     """`members` of an archive held in memory, called `source` in errors."""
+    with _undamaged(source, "ZIP archive"), zipfile.ZipFile(io.BytesIO(data)) as archive:
+        entries = _checked_entries(archive, source, limit_bytes)
+        # Asking for the declared size, not for everything, bounds memory when a header lies.
+        return [(entry.filename, archive.open(entry).read(entry.file_size + 1)) for entry in entries]
+
+
+@contextmanager
+def streams(path: FilePath, limit_bytes: int) -> Iterator[dict[str, Callable[[], Any]]]:
+    """What opens each file of a ZIP archive, by name; or under "", a plain, gzip or Zstandard file."""
+    import pyarrow as pa
+
+    head = _head(path, 4)
+    if Path(path).stat().st_size > limit_bytes:
+        raise _too_large(path, limit_bytes)
+    if is_zip(head):
+        with _undamaged(str(path), "ZIP archive"), zipfile.ZipFile(path) as archive:
+            entries = _checked_entries(archive, str(path), limit_bytes)
+            yield {entry.filename: partial(archive.open, entry) for entry in entries}
+    else:
+        codec = next((codec for start, codec in _CODECS.items() if head.startswith(start)), None)
+        with _undamaged(str(path), "file"):
+            yield {"": partial(pa.input_stream, str(path), compression=codec)}
+
+
+@contextmanager
+def _undamaged(source: str, kind: str) -> Iterator[None]:
     try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            entries = [entry for entry in archive.infolist() if _is_content(entry.filename)]
-            _check(entries, source, limit_bytes)
-            # Asking for the declared size, not for everything, bounds memory when a header lies.
-            return [(entry.filename, archive.open(entry).read(entry.file_size + 1)) for entry in entries]
+        yield
     except InputError:
         raise
     except _DAMAGE as error:
         raise InputError(
-            f"{source}: the ZIP archive is damaged or cut short ({error}). Download or export it again."
+            f"{source}: the {kind} is damaged or cut short ({error}). Download or export it again."
         ) from None
 
 
-def _check(entries: list[zipfile.ZipInfo], source: str, limit_bytes: int) -> None:
+def _too_large(path: FilePath, limit_bytes: int) -> InputError:
+    return InputError(f"{path}: the file is larger than the limit of {_size(limit_bytes)}.")
+
+
+def _checked_entries(archive: zipfile.ZipFile, source: str, limit_bytes: int) -> list[zipfile.ZipInfo]:
+    entries = [entry for entry in archive.infolist() if _is_content(entry.filename)]
     if len(entries) > MAX_MEMBERS:
         raise InputError(f"{source}: the archive holds more than the limit of {MAX_MEMBERS:,} files.")
     if sum(entry.file_size for entry in entries) > limit_bytes:
@@ -66,6 +98,7 @@ def _check(entries: list[zipfile.ZipInfo], source: str, limit_bytes: int) -> Non
         # `zipfile` unpacks the other methods a whole block at a time, with no bound on the result.
         if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise InputError(f"{source}: {entry.filename} is not compressed with Deflate. Unpack it first.")
+    return entries
 
 
 def _is_content(name: str) -> bool:

@@ -10,6 +10,7 @@ from ..forecasts.feeds import Feed, FieldFeed, SiteFeed
 from ..forecasts.forecast import median_weights
 from ..jit import bind
 from ..land import stack_outlines
+from ..traffic.tables import ECHO
 from ..world import Setup, Worlds
 from . import layout
 from .layout import FORECAST_VARIABLES, GROUPS, NAMES, OBSERVATION, RASTER_CHANNELS, RASTER_SIZE, Form
@@ -80,7 +81,7 @@ def observer(
             bound.append(bind(probe_sites, *own, *source, offsets, column, later=(rows, numbers)))
         return bound
 
-    chart = w.limits, w.sites, land, zones
+    chart = w.limits, w.sites, land, zones, setup.traffic, np.zeros(layout.TRAFFIC_SLOTS, ECHO)
     surroundings = bind(observe_surroundings, *own, *chart, later=(rows, np.zeros(1, OBSERVATION)))
     on_flat, on_cells = probes(layout.probe_offsets(), GROUPS["forecast"].start), []
     if form == "raster":

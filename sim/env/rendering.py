@@ -10,6 +10,7 @@ from ..earth import KNOT, MEAN_RADIUS, NAUTICAL_MILE, to_lat_lon, to_normal
 from ..engine import Engine
 from ..land import Area
 from ..sensors.tables import DOCKED, DRONE, LOST
+from ..traffic.passages import passages
 from ..vessels.tables import OUTCOMES
 from ..weather.model import Weather
 
@@ -110,6 +111,8 @@ class Camera:
             if site["kind"] == DRONE and site["state"] not in (DOCKED, LOST):
                 offset = site["offset"] / MEAN_RADIUS / chart.half * SIZE * _FINER / 2
                 _circle(pen, track[-1] + (offset.real, -offset.imag), 4, fill=_TRAFFIC)
+        for passage in passages(setup, clock["traffic_start"], now, now):
+            _hull(pen, chart.pixels(passage.normals[0])[0], passage.bows[0], _TRAFFIC)
         for number, other in reversed(list(enumerate(ships))):
             _hull(pen, chart.pixels(other["position"])[0], other["heading"], _TRAFFIC if number else _INK)
         return _captioned(image.reduce(_FINER), ship, now, clock["seed"])

@@ -2,8 +2,8 @@
 
 import math
 
-from ..geodesy import length, offset_to, scaled, unit
-from ..jit import Record, Table, inline, kernel, routine
+from ..geodesy import offset_to, scaled, unit
+from ..jit import Record, Table, inline, kernel
 from ..land.distance import signed_distance
 from ..land.nearby import nearest_by_sector
 from ..land.outline import Outline
@@ -11,9 +11,10 @@ from ..lane_math import sin_cos
 from ..lanes import count, lane, lane_numbers, least, single, store, where
 from ..sensors.tables import STATION
 from ..signals import LAND_HORIZON
-from ..vessels.encounters import is_traffic
+from ..traffic.lookout import look_out
+from ..traffic.tables import Traffic
 from ..vessels.helm import offset_of
-from ..vessels.tables import PENDING, UNDERWAY
+from ..vessels.tables import UNDERWAY
 from ..weather.sampling import VISIBILITY, WIND_FROM, WIND_SPEED
 from .layout import DRONE_RUNS, FULL_WIND, LAND_RUNS, TRAFFIC_RUNS, WAYPOINT_RUNS
 from .outset import Outset, haze_of, outset_of, relative, route_left, squashed
@@ -61,23 +62,10 @@ def _chart(ship: Record, limits: Table, land: Outline, zones: Outline, outset: O
     out.limit_distance = to_limit / reach
 
 
-@routine
-def _traffic(vessel: int, ships: Table, outset: Outset, out: Record) -> None:
-    """The nearest ships within range, nearest first, as radar shows them."""
-    reach, beyond, after = TRAFFIC_RUNS * outset.run, 0.0, -1
-    for target in out.traffic:
-        nearest, found, place = reach, -1, 0j
-        for number in range(len(ships)):
-            position = ships[number].position
-            offset = offset_to(outset.frame, position[0], position[1], position[2])
-            unseen = length(offset) > beyond or (length(offset) == beyond and number > after)
-            if number != vessel and is_traffic(ships[number]) and unseen and length(offset) < nearest:
-                nearest, found, place = length(offset), number, offset
-        if found < 0:
-            return
-        other, beyond, after = ships[found], nearest, found
-        moving = other.status == UNDERWAY and other.outcome == PENDING
-        velocity = scaled(other.heading, other.speed) + other.current if moving else 0j
+@inline
+def _traffic(echoes: Table, reach: float, outset: Outset, out: Record) -> None:
+    for number in range(len(echoes)):
+        target, place, velocity = out.traffic[number], echoes[number].offset, echoes[number].velocity
         target.valid = 1.0
         target.ahead, target.starboard = relative(outset, place.real, place.imag, 1.0 / reach)
         target.velocity_ahead, target.velocity_starboard = relative(
@@ -122,15 +110,19 @@ def observe_surroundings(
     sites: Table,
     land: Outline,
     zones: Outline,
+    traffic: Traffic | None,
+    echoes: Table,
     rows: Table,
     out: Table,
 ) -> None:
-    """For the worlds in `rows`, into the same rows of `out`, which hold zeros."""
+    """For the worlds in `rows`, into the same rows of `out`, which hold zeros. `echoes` is scratch."""
     for world in rows:
         ship = ships[world, vessel]
         outset = outset_of(ship, waypoints[world], step)
         _own_state(clocks[world], ship, waypoints[world], outset, out[world])
         _chart(ship, limits[world], land, zones, outset, out[world])
-        if ships.shape[1] > 1:
-            _traffic(vessel, ships[world], outset, out[world])
+        if ships.shape[1] > 1 or traffic is not None:
+            reach = TRAFFIC_RUNS * outset.run
+            shown = look_out(vessel, clocks[world], ships[world], traffic, reach, echoes)
+            _traffic(echoes[:shown], reach, outset, out[world])
         _readings(sites[world, ship.sites[0] : ship.sites[1]], outset, out[world])

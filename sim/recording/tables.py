@@ -214,8 +214,9 @@ class Recording:
                     yield Event(time, vessel, f"sensor_{kind}", subject)
 
     def _endings(self) -> Iterator[Event]:
+        others = [*self._vessels, *self.setup.traffic_names]
         for name, ship in zip(self._vessels, self.worlds.ships[0], strict=True):
-            other = self._vessels[ship["struck" if ship["outcome"] == COLLIDED else "closest_to"]]
+            other = others[ship["struck" if ship["outcome"] == COLLIDED else "closest_to"]]
             if np.isfinite(ship["closest_approach"]) and ship["outcome"] != COLLIDED:
                 yield Event(ship["closest_at"], name, "closest_approach", other)
             if ship["outcome"] != PENDING:

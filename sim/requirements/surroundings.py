@@ -12,7 +12,9 @@ from ..land.distance import signed_distance
 from ..land.nearby import nearest_to_points
 from ..land.outline import Outline
 from ..lane_math import hypot
-from ..lanes import LAST, WIDTH, lane, lane_numbers, least, maximum, minimum, single, store, where
+from ..lanes import LAST, WIDTH, lane, lane_numbers, least, load, maximum, minimum, single, store, where
+from ..traffic.distance import nearest_recorded, span_to_closest
+from ..traffic.tables import Traffic
 from ..vessels.encounters import afloat_until, relative_places
 from ..vessels.track import frame_of, top_speed, values_between
 from ..weather.systems import first_alive, next_alive, spots_at, to_centre
@@ -114,6 +116,26 @@ def _measure_zone(
     return span
 
 
+@inline
+def _span_for_ship(distance: float, track: Record, other_speed: float) -> float:
+    return max(_SHARE_OF_DISTANCE * distance, _SHORTEST_RUN) / (top_speed(track) + other_speed + 1e-9)
+
+
+@routine
+def _measure_recorded(
+    ship: Record, track: Record, traffic: Traffic, epoch: float, at: Places, hasty: bool, row: Table
+) -> float:
+    """Lower the signal where a recorded ship is nearer, and return the span."""
+    start, end = lane(at.time, 0), lane(at.time, LAST)
+    closest, speed = nearest_recorded(traffic, epoch, track, at, load(row))
+    store(row, closest)
+    if not hasty:
+        return math.inf
+    span = _span_for_ship(lane(closest, 0), track, speed)
+    within = least(where(at.time <= start + span, closest, math.inf)) + 1.0
+    return min(span, span_to_closest(traffic, epoch, ship, track, start, min(end, start + span), within))
+
+
 @routine
 def _measure_traffic(vessel: int, ships: Table, tracks: Table, at: Places, row: Table) -> float:
     start, end = lane(at.time, 0), lane(at.time, LAST)
@@ -124,8 +146,7 @@ def _measure_traffic(vessel: int, ships: Table, tracks: Table, at: Places, row: 
             east, north = relative_places(at, tracks[other], start, end)
             distance = hypot(east, north)
             closest = where(at.time <= until, minimum(closest, distance), closest)
-            closing = top_speed(tracks[vessel]) + top_speed(tracks[other]) + 1e-9
-            span = min(span, max(_SHARE_OF_DISTANCE * lane(distance, 0), _SHORTEST_RUN) / closing)
+            span = min(span, _span_for_ship(lane(distance, 0), tracks[vessel], top_speed(tracks[other])))
     store(row, closest)
     return span
 
@@ -139,6 +160,8 @@ def measure_surroundings(
     comparisons: Table,
     land: Outline,
     zones: Outline,
+    traffic: Traffic | None,
+    epoch: float,
     at: Places,
     hasty: bool,
     signals: Table,
@@ -149,7 +172,10 @@ def measure_surroundings(
     """
     ship, speed, span = ships[vessel], top_speed(tracks[vessel]), math.inf
     if ship.watches_traffic:
-        span = _measure_traffic(vessel, ships, tracks, at, signals[signal.TRAFFIC_DISTANCE])
+        row = signals[signal.TRAFFIC_DISTANCE]
+        span = _measure_traffic(vessel, ships, tracks, at, row)
+        if traffic is not None:
+            span = min(span, _measure_recorded(ship, tracks[vessel], traffic, epoch, at, hasty, row))
     if ship.watches_land:
         reach = _matters_within(signal.LAND_DISTANCE, ship, checks, comparisons)
         span = min(span, _measure_land(ship, tracks[vessel], land, at, reach, signals[signal.LAND_DISTANCE]))

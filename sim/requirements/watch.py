@@ -21,6 +21,7 @@ from ..lanes import (
     where,
 )
 from ..logs import Log
+from ..traffic.tables import Traffic
 from ..vessels.power import fuel_burnt, seaway_in, steady_power, stopping_distance
 from ..vessels.tables import ARRIVED, FIXED, LEFT_DATA, PENDING, UNDERWAY
 from ..vessels.track import (
@@ -118,6 +119,7 @@ def watch(
     comparisons: Table,
     land: Outline,
     zones: Outline,
+    traffic: Traffic | None,
     signals: Table,
     events: Log,
 ) -> None:
@@ -144,9 +146,10 @@ def watch(
                 )
                 if looks_around:
                     world_state = ships[world], tracks[world], checks[world], comparisons[world]
-                    span = min(
-                        span, measure_surroundings(vessel, *world_state, land, zones, at, uncut, signals)
+                    around = measure_surroundings(
+                        vessel, *world_state, land, zones, traffic, clock.traffic_start, at, uncut, signals
                     )
+                    span = min(span, around)
                 if uncut and start + span < end:
                     end, uncut = start + span, False
                     continue

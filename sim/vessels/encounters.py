@@ -1,17 +1,20 @@
-"""Closest approach and collision between the vessels of a world."""
+"""Closest approach and collision between the vessels of a world, and with the recorded ships.
+
+Where a vessel notes another ship by its number, the recorded ones come after the vessels.
+"""
 
 import math
 
 from ..earth import MEAN_RADIUS
-from ..geodesy import Places, frame_at, length, seen_from, separation, unit
+from ..geodesy import Places, frame_at, length, separation, unit
 from ..jit import Record, Table, inline, kernel, routine
 from ..lane_math import hypot
-from ..lanes import LAST, WIDTH, Lanes, lane, maximum, single
+from ..lanes import LAST, Lanes, lane, maximum, single
+from ..traffic.approach import closest_approach, first_contact
+from ..traffic.tables import Traffic
+from .hulls import contact_range, looks_during, nearest_share, touching
 from .tables import ARRIVED, COLLIDED, GROUNDED, PENDING, WAITING
 from .track import end_voyage, heading_at, knot_at, places_between
-
-# Hulls that are near each other are compared after every so many metres of relative motion.
-_STRIDE = 0.1
 
 
 @inline
@@ -48,28 +51,6 @@ def _least_possible_gap(first: Record, second: Record) -> float:
     return 0.99 * MEAN_RADIUS * math.sqrt(chord2) - first.distance[LAST] - second.distance[LAST]
 
 
-@inline
-def contact_range(first: Record, second: Record) -> float:
-    """Two hulls whose centres are farther apart than this cannot touch."""
-    return 0.5 * (math.hypot(first.length, first.beam) + math.hypot(second.length, second.beam))
-
-
-@routine
-def _touching(first: Record, second: Record, apart: complex, bow: complex, other_bow: complex) -> bool:
-    """Two rectangular hulls touch unless a side of one of them separates them."""
-    turn = seen_from(bow, other_bow)
-    along, across = abs(turn.real), abs(turn.imag)
-    for own, other, gap in (
-        (first, second, seen_from(bow, apart)),
-        (second, first, seen_from(other_bow, apart)),
-    ):
-        if 2.0 * abs(gap.real) > own.length + other.length * along + other.beam * across:
-            return False
-        if 2.0 * abs(gap.imag) > own.beam + other.length * across + other.beam * along:
-            return False
-    return True
-
-
 @routine
 def _meeting(ships: Table, tracks: Table, a: int, b: int, end: float) -> tuple[float, float, float]:
     """The closest approach of two centres, its time, and when the hulls come into contact (or inf)."""
@@ -81,18 +62,17 @@ def _meeting(ships: Table, tracks: Table, a: int, b: int, end: float) -> tuple[f
     for knot in range(LAST):
         here = complex(lane(east, knot), lane(north, knot))
         move = complex(lane(east, knot + 1), lane(north, knot + 1)) - here
-        closing = -(here.real * move.real + here.imag * move.imag)
-        share = min(closing / length(move) ** 2, 1.0) if closing > 0.0 else 0.0
+        share = nearest_share(here, move)
         gap = length(here + move * share)
         if gap < closest:
             closest, closest_at = gap, start + (knot + share) * interval
         were_apart |= gap > reach
-        looks = int(length(move) / _STRIDE) + WIDTH if gap <= reach and contact_at == math.inf else 0
+        looks = looks_during(move) if gap <= reach and contact_at == math.inf else 0
         for look in range(looks + 1 if looks else 0):
             time = start + (knot + look / looks) * interval
             bow = unit(heading_at(tracks[a], knot_at(tracks[a], time)))
             other_bow = unit(heading_at(tracks[b], knot_at(tracks[b], time)))
-            if not _touching(ships[a], ships[b], here + move * (look / looks), bow, other_bow):
+            if not touching(ships[a], ships[b], here + move * (look / looks), bow, other_bow):
                 were_apart = True
             elif were_apart:
                 contact_at = time
@@ -134,14 +114,52 @@ def _note_approaches(ships: Table, tracks: Table) -> None:
                         ship.closest_approach, ship.closest_at, ship.closest_to = closest, time, other
 
 
+@inline
+def _is_at_risk(ship: Record) -> bool:
+    return ship.outcome == PENDING and ship.status != WAITING
+
+
+@routine
+def _strike_recorded(traffic: Traffic, epoch: float, ships: Table, tracks: Table, before: float) -> bool:
+    """End the voyage that is the first to meet a recorded ship, if one does before a time."""
+    vessel, struck = -1, -1
+    for own in range(len(ships)):
+        if _is_at_risk(ships[own]) and tracks[own].outcome != COLLIDED:
+            time, other = first_contact(traffic, epoch, ships[own], tracks[own])
+            if time < before:
+                before, vessel, struck = min(time, tracks[own].until), own, other
+    if vessel >= 0:
+        end_voyage(tracks[vessel], before, COLLIDED)
+        ships[vessel].struck = len(ships) + struck
+    return vessel >= 0
+
+
+@routine
+def _note_recorded_approaches(traffic: Traffic, epoch: float, ships: Table, tracks: Table) -> None:
+    for own in range(len(ships)):
+        ship, track = ships[own], tracks[own]
+        if _is_at_risk(ship):
+            closest, time, other = closest_approach(
+                traffic, epoch, ship, track, track.start, track.until, ship.closest_approach
+            )
+            if other >= 0:
+                ship.closest_approach, ship.closest_at, ship.closest_to = closest, time, len(ships) + other
+
+
 @kernel
-def meet(clocks: Table, ships: Table, tracks: Table) -> None:
+def meet(clocks: Table, ships: Table, tracks: Table, traffic: Traffic | None) -> None:
     """Cut the tracks of ships that collide, earliest first, and then note the closest approaches."""
     for world in range(len(clocks)):
+        epoch = clocks[world].traffic_start
         while clocks[world].ticking and clocks[world].now > 0.0:
             time, a, b = _next_collision(ships[world], tracks[world])
+            if traffic is not None:  # noqa: SIM102 (alone, Numba leaves it out where there is no traffic)
+                if _strike_recorded(traffic, epoch, ships[world], tracks[world], time):
+                    continue
             if time == math.inf:
                 _note_approaches(ships[world], tracks[world])
+                if traffic is not None:
+                    _note_recorded_approaches(traffic, epoch, ships[world], tracks[world])
                 break
             for own, other in ((a, b), (b, a)):
                 if ships[world, own].outcome == PENDING and tracks[world, own].outcome != COLLIDED:

@@ -54,7 +54,7 @@ SHIP = record(
     closest_approach="f8",
     closest_at="f8",
     closest_to="i4",
-    struck="i4",  # the vessel that it collided with
+    struck="i4",  # the ship that it collided with
     # The voyage.
     first_waypoint="i4",
     last_waypoint="i4",

@@ -42,6 +42,15 @@ class Table:
         return InputError(f"{self.source}, line {self.lines[row]}: {cause}")
 
 
+class Layout(NamedTuple):
+    encoding: str
+    delimiter: str
+    skipped: int  # the lines above the first row
+    width: int
+    indices: dict[str, int]  # the column of each field
+    headings: dict[str, str]
+
+
 class _Header(NamedTuple):
     line: int
     delimiter: str
@@ -62,13 +71,8 @@ def parse_table(
 
     `columns` is the user's own choice of heading for some fields; an empty heading leaves a field unread.
     """
-    chosen = _chosen_columns(columns or {}, fields, source)
-    # UTF-8 or UTF-16. In a legacy code page only accents and degree signs are lost, never a digit.
-    text = data.decode(json.detect_encoding(data), errors="replace")
-    stream = io.StringIO(text.replace("\0", ""), newline=None)
-    header = _find_header(stream, source, fields, required, chosen)
-    stream.seek(0)
-    rows = _rows(islice(stream, header.line, None), header, source)
+    header, body = _split(data, source, fields, required, columns)
+    rows = _rows(body, header, source)
 
     indices = {field: found[0] for field, found in header.found.items()}
     pick = itemgetter(*indices.values(), 0)  # the spare index makes the result a tuple even for one field
@@ -93,6 +97,24 @@ def parse_table(
     return Table(source, headings, cells, lines)
 
 
+def find_layout(
+    head: bytes, source: str, fields: Fields, *, required: Sequence[str], columns: Mapping[str, str] | None
+) -> Layout:
+    """What `parse_table` would make of the start of a file, for a table that is too large for it."""
+    header, body = _split(head, source, fields, required, columns)
+    indices = {field: found[0] for field, found in header.found.items()}
+    headings, skipped = {field: header.headings[index] for field, index in indices.items()}, header.line
+    below = next(
+        csv.reader([body_line[:20_000] for body_line in islice(body, 1)], delimiter=header.delimiter), []
+    )
+    if len(below) == len(header.headings) and _are_units([below[i].strip() for i in indices.values()]):
+        headings = {field: f"{headings[field]} ({below[i].strip()})" for field, i in indices.items()}
+        skipped += 1
+    return Layout(
+        json.detect_encoding(head), header.delimiter, skipped, len(header.headings), indices, headings
+    )
+
+
 def words(heading: str) -> list[str]:
     """The words of a heading in lower case, so that `Speed (kn)` and `speed_kn` are alike."""
     return re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", heading.replace("º", "°")).casefold())
@@ -103,6 +125,19 @@ def how_to_choose(**example: str) -> str:
     option = ",".join(f"{field}={heading}" for field, heading in example.items())
     mapping = ", ".join(f"{field}: {heading or repr('')}" for field, heading in example.items())
     return f"`--columns {option}` (in a scenario, `columns: {{{mapping}}}`)"
+
+
+def _split(
+    data: bytes, source: str, fields: Fields, required: Sequence[str], columns: Mapping[str, str] | None
+) -> tuple[_Header, Iterator[str]]:
+    """The header, and the lines below it."""
+    chosen = _chosen_columns(columns or {}, fields, source)
+    # UTF-8 or UTF-16. In a legacy code page only accents and degree signs are lost, never a digit.
+    text = data.decode(json.detect_encoding(data), errors="replace")
+    stream = io.StringIO(text.replace("\0", ""), newline=None)
+    header = _find_header(stream, source, fields, required, chosen)
+    stream.seek(0)
+    return header, islice(stream, header.line, None)
 
 
 def _chosen_columns(columns: Mapping[str, str], fields: Fields, source: str) -> dict[str, str]:

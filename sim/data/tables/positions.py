@@ -82,10 +82,16 @@ def parse_each(
     return values
 
 
-def _degrees(table: Table, axis: str) -> NDArray[np.float64]:
-    cells, heading = table.cells[axis], table.headings[axis]
-    if parts := [table.cells[field] for part in _PARTS if (field := f"{axis}_{part}") in table.cells]:
-        cells = [" ".join(row) for row in zip(cells, *parts, strict=True)]
+def _angles(table: Table, axis: str) -> list[str]:
+    parts = [table.cells[field] for part in _PARTS if (field := f"{axis}_{part}") in table.cells]
+    return (
+        [" ".join(row) for row in zip(table.cells[axis], *parts, strict=True)] if parts else table.cells[axis]
+    )
+
+
+def unchecked_degrees(table: Table, axis: str) -> NDArray[np.float64]:
+    """The `lat` or `lon` of every row, even where it is out of range."""
+    cells, heading = _angles(table, axis), table.headings[axis]
     try:
         degrees = np.array(cells, dtype=float)
     except ValueError:
@@ -99,12 +105,17 @@ def _degrees(table: Table, axis: str) -> NDArray[np.float64]:
         # Under `Lon (°W)` a bare 76.7 is west. A letter in the cell speaks for itself.
         bare = [not re.search(r"^\s*[NE]|[NE]\s*$", cell, re.I) for cell in cells]
         degrees = np.where(bare, -np.abs(degrees), degrees)
+    return degrees
 
+
+def _degrees(table: Table, axis: str) -> NDArray[np.float64]:
+    degrees = unchecked_degrees(table, axis)
     if (outside := np.flatnonzero(~(np.abs(degrees) <= LIMITS[axis]))).size:
         row = int(outside[0])
         raise table.error(
             row,
-            f"{heading} {cells[row].strip()!r:.60} is not within ±{LIMITS[axis]:.0f}°. "
+            f"{table.headings[axis]} {_angles(table, axis)[row].strip()!r:.60} is not within "
+            f"±{LIMITS[axis]:.0f}°. "
             "Positions are WGS84 degrees; see whether the columns are swapped.",
         )
     return degrees

@@ -30,13 +30,16 @@ _WRITTEN = re.compile(
 _FIX = "Write times as 2024-03-15T12:00:00Z."
 
 
-def utc_times(table: Table, timezone: str | None = None) -> NDArray[np.datetime64]:
+def utc_times(
+    table: Table, timezone: str | None = None, *, day_first: bool = False
+) -> NDArray[np.datetime64]:
     """The instant of every row of a table read with `TIME_FIELDS`.
 
     A time with no zone of its own is in `timezone`, unless its heading says UTC, and otherwise in UTC.
+    `day_first` settles dates that could be read either way, in a format that is known to write them so.
     """
     cells = _whole_times(table, with_zones=not timezone)
-    moments = _iso_moments(cells) or _written_moments(table, cells)
+    moments = _iso_moments(cells) or _written_moments(table, cells, day_first)
     zone = _zone(table, timezone, needed=any(moment.tzinfo is None for moment in moments))
 
     epoch = datetime(1970, 1, 1)
@@ -77,7 +80,7 @@ def _iso_moments(cells: list[str]) -> list[datetime] | None:
         return None
 
 
-def _written_moments(table: Table, cells: list[str]) -> list[datetime]:
+def _written_moments(table: Table, cells: list[str], known_day_first: bool) -> list[datetime]:
     matches = []
     for row, cell in enumerate(cells):
         text = _COMPACT.sub(_expand, " ".join(cell[:100].upper().split()))
@@ -87,7 +90,7 @@ def _written_moments(table: Table, cells: list[str]) -> list[datetime]:
             raise table.error(row, f"{cell.strip()!r} needs a year of four digits. {_FIX}")
         matches.append(match)
 
-    day_first = _is_day_first(table, matches)
+    day_first = _is_day_first(table, matches, known_day_first)
     moments = []
     for row, match in enumerate(matches):
         try:
@@ -101,7 +104,7 @@ def _expand(compact: re.Match[str]) -> str:
     return "{}-{}-{} {}:{}:{}".format(*compact.groups("00"))
 
 
-def _is_day_first(table: Table, matches: list[re.Match[str]]) -> bool:
+def _is_day_first(table: Table, matches: list[re.Match[str]], known: bool) -> bool:
     """Whether 01/02/2024 is in February. Any one date that can be read only one way settles the column."""
     doubtful = None
     for row, match in enumerate(matches):
@@ -112,7 +115,7 @@ def _is_day_first(table: Table, matches: list[re.Match[str]]) -> bool:
             # Dates with dots always have the day first.
             if doubtful is None and first != second and match["mark"] != ".":
                 doubtful = row
-    if doubtful is not None:
+    if doubtful is not None and not known:
         raise table.error(doubtful, f"{matches[doubtful][0]!r} could be day/month or month/day. {_FIX}")
     return True
 

@@ -1,0 +1,159 @@
+"""The wanted columns of an AIS table as text, a block of rows at a time, so that its size does not matter."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ...errors import InputError
+from ..archives import FilePath, streams
+from ..tables.layout import Layout, Table, find_layout, words
+from ..tables.positions import POSITION_FIELDS
+from ..tables.times import TIME_FIELDS
+
+MAX_BYTES = 20_000_000_000
+_HEAD_BYTES, _BLOCK_BYTES = 1 << 17, 1 << 23
+
+FIELDS = {
+    "mmsi": ("mmsi", "mmsinumber", "sourcemmsi", "userid", "shipid", "vesselid", "id", "vessel", "ship"),
+    **TIME_FIELDS,
+    "time": ("msgtime", *TIME_FIELDS["time"]),
+    **POSITION_FIELDS,
+    "name": ("vesselname", "shipname", "name"),
+    "speed": ("sog", "speedoverground", "sogkn", "speedkn", "speedms", "speed"),
+    "course": ("cog", "courseoverground", "course"),
+    "heading": ("heading", "trueheading", "hdg"),
+    "length": ("length", "lengthm", "lengthft", "vessellength", "loa"),
+    "beam": ("width", "beam", "widthm", "beamm", "widthft", "beamft", "breadth"),
+    "station": ("typeofmobile",),
+}
+_REQUIRED = ("mmsi", "time", "lat", "lon")
+
+# Real files have a few broken rows. More than this share of them, and this number, is another fault.
+_BROKEN_SHARE, _BROKEN_ROWS = 0.01, 1
+
+
+@dataclass(frozen=True)
+class Block:
+    source: str
+    layout: Layout
+    columns: dict[str, Any]  # an Arrow array of bytes for each field
+    lines: np.ndarray  # of each row in the file
+    broken: int = 0  # the rows that were passed over since the last block
+
+    def take(self, rows: np.ndarray) -> "Block":
+        if len(rows) == len(self.lines):
+            return self
+        columns = {field: column.take(rows) for field, column in self.columns.items()}
+        return Block(self.source, self.layout, columns, self.lines[rows])
+
+    def distinct(self, *fields: str) -> tuple[Table, np.ndarray]:
+        """Each different set of cells once, as text; and which of them each row has. Most cells repeat."""
+        import pyarrow.compute
+
+        compute: Any = pyarrow.compute
+        columns = {field: self.columns[field] for field in fields if field in self.columns}
+        whole = compute.binary_join_element_wise(*columns.values(), b"\0") if len(columns) > 1 else None
+        encoded = (columns[fields[0]] if whole is None else whole).dictionary_encode()
+        which, first = encoded.indices.to_numpy(), np.empty(len(encoded.dictionary), int)
+        first[which[::-1]] = np.arange(len(which))[::-1]
+        cells = {
+            field: [cell.decode(errors="replace").strip(' \t"') for cell in column.take(first).to_pylist()]
+            for field, column in columns.items()
+        }
+        return Table(self.source, self.layout.headings, cells, self.lines[first].tolist()), which
+
+
+def is_ais(path: FilePath, columns: Mapping[str, str] | None = None) -> bool:
+    """Whether a file has timed positions by MMSI, or `columns` names the column that tells ships apart."""
+    if "mmsi" in (field.strip().lower() for field in columns or ()):
+        return True
+    with suppress(InputError), streams(path, 2**63) as files:
+        for source, opener in _tables(path, files):
+            return "mmsi" in "".join(words(_layout(source, opener, columns).headings["mmsi"]))
+    return False
+
+
+def blocks_in(path: FilePath, columns: Mapping[str, str] | None) -> Iterator[Block]:
+    with streams(path, MAX_BYTES) as files:
+        for source, opener in _tables(path, files):
+            layout = _layout(source, opener, columns)
+            with opener() as stream:
+                yield from _blocks(stream, source, layout)
+
+
+def _tables(path: FilePath, files: dict[str, Callable[[], Any]]) -> list[tuple[str, Callable[[], Any]]]:
+    """An archive may hold notes beside its tables."""
+    if "" in files:
+        return [(str(path), files[""])]
+    for endings in ((".csv", ".tsv"), ".txt"):
+        if names := [name for name in files if name.lower().endswith(endings)]:
+            return [(f"{path} ({name})", files[name]) for name in names]
+    raise InputError(f"{path}: the archive holds no CSV file. Save a workbook or a geodatabase as CSV.")
+
+
+def _layout(source: str, opener: Callable[[], Any], columns: Mapping[str, str] | None) -> Layout:
+    with opener() as stream:
+        head = stream.read(_HEAD_BYTES)
+    if b"!AIVDM," in head[:1000]:
+        raise InputError(f"{source}: these are raw NMEA sentences. Decode them to CSV first.")
+    if head.startswith(b"PAR1"):
+        raise InputError(f"{source}: this is Parquet. Save it as CSV.")
+    return find_layout(head, source, FIELDS, required=_REQUIRED, columns=columns)
+
+
+def _blocks(stream: Any, source: str, layout: Layout) -> Iterator[Block]:
+    import pyarrow as pa
+    import pyarrow.csv
+
+    csv: Any = pyarrow.csv
+    passed_over: list[int] = []  # the lines that have another number of cells than the header
+    broken: list[tuple[int, int]] = []  # the line and the cells of those that are meant as rows
+
+    def pass_over(row: Any) -> str:
+        passed_over.append(row.number)
+        if row.actual_columns > 1 and not row.text.startswith("#"):
+            broken.extend([(row.number, row.actual_columns)] * (row.text.count("\n") + 1))
+        return "skip"
+
+    wanted = {field: str(index) for field, index in layout.indices.items()}
+    reading = csv.ReadOptions(
+        use_threads=False,  # or else the lines of broken rows are unknown
+        block_size=_BLOCK_BYTES,
+        skip_rows=layout.skipped,
+        column_names=list(map(str, range(layout.width))),
+        encoding="utf8" if layout.encoding.startswith("utf-8") else layout.encoding,
+    )
+    parsing = csv.ParseOptions(
+        delimiter=layout.delimiter, ignore_empty_lines=False, invalid_row_handler=pass_over
+    )
+    types = dict.fromkeys(wanted.values(), pa.binary())
+    rows = told = 0
+    try:
+        for batch in csv.open_csv(
+            stream, reading, parsing, csv.ConvertOptions(column_types=types, include_columns=list(types))
+        ):
+            lines = layout.skipped + 1 + np.arange(rows, rows := rows + len(batch))
+            lines += np.searchsorted(passed_over - np.arange(len(passed_over)), lines, "right")
+            _check_broken(source, layout, broken, rows)
+            columns = {field: batch.column(name) for field, name in wanted.items()}
+            yield Block(source, layout, columns, lines, len(broken) - told)
+            told = len(broken)
+    except pa.ArrowInvalid as error:
+        if "Empty CSV" not in str(error):
+            raise InputError(f"{source}: the table cannot be read: {error}.") from None
+    _check_broken(source, layout, broken, rows)
+    if not rows:
+        raise InputError(f"{source}: the table has a header but no rows.")
+
+
+def _check_broken(source: str, layout: Layout, broken: list[tuple[int, int]], rows: int) -> None:
+    if len(broken) > max(_BROKEN_SHARE * rows, _BROKEN_ROWS):
+        line, cells = broken[0]
+        raise InputError(
+            f"{source}, line {line}: {cells} cells under {layout.width} headings, and {len(broken) - 1:,} "
+            "more rows are broken. Close each quotation mark, and put quotes around values that hold "
+            f"{layout.delimiter!r}, such as numbers with a decimal comma."
+        )
