@@ -146,3 +146,30 @@ def make_env(scenario_file):
         return gymnasium.make("offing/Route-v0", scenario=path, **(env or {}))
 
     return make
+
+
+@pytest.fixture
+def ais(tmp_path):
+    """Write AIS in MarineCadastre's layout. A ship is its `fixes` and any other cells, such as `Length`.
+
+    A fix is seconds from the default start, and metres east and north. Ships are MMSI 367000001 and on.
+    """
+    import pandas as pd
+
+    numbers = count()
+    blank = {"SOG": 102.3, "COG": 360, "Heading": 511, "VesselName": "", "Length": 90, "Width": 14}
+
+    def write(*ships):
+        rows = [
+            {"MMSI": 367000001 + number, "BaseDateTime": pd.Timestamp(START) + pd.Timedelta(seconds=time)}
+            | {axis.upper(): degrees for axis, degrees in _position(east, north).items()}
+            | blank
+            | {name: cell for name, cell in ship.items() if name != "fixes"}
+            for number, ship in enumerate(ships)
+            for time, east, north in ship["fixes"]
+        ]
+        path = tmp_path / f"ais-{next(numbers)}.csv"
+        pd.DataFrame(rows).sort_values("BaseDateTime", kind="stable").to_csv(path, index=False)
+        return path
+
+    return write

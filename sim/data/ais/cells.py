@@ -17,6 +17,7 @@ from ..tables.writing import restore_text
 from .blocks import Block
 
 _MISSING = {"", "\\n", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "unknown", "undefined", "-", "--"}
+_MISSING.add("total")  # which closes a table in a spreadsheet
 _UNIX_TIME = re.compile(r"1\d{9}(\.\d*|\d{3})?")  # seconds or milliseconds, from 2001 to 2033
 _LONGEST_NAME = 60
 
@@ -74,7 +75,8 @@ def texts(block: Block, field: str) -> tuple[list[str], np.ndarray]:
 
 def identity(text: str) -> str:
     """An MMSI as one spelling of its number, and any other identifier as it is."""
-    number = re.fullmatch(r"0*(\d+)([.,]0*)?", text)
+    grouped = re.fullmatch(r"\d{1,3}([,. ']\d{3}){2}", text)  # as a spreadsheet may show it
+    number = re.fullmatch(r"0*(\d+)([.,]0*)?", re.sub(r"\D", "", text) if grouped else text)
     return number[1] if number else text
 
 
