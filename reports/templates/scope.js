@@ -131,7 +131,8 @@ class Scope {
     for (const { ship } of seen) this.vessel(ship, frame, false);
     const named = [];
     for (const { ship, at } of seen.slice(0, MOST_NAMES)) {
-      if (named.some(([x, y]) => Math.abs(x - at[0]) < 80 && Math.abs(y - at[1]) < 14)) continue;
+      const crowded = named.some(([x, y]) => Math.abs(x - at[0]) < 110 && Math.abs(y - at[1]) < 14);
+      if (crowded || Math.hypot(...at) > 0.85 * RADIUS) continue;
       this.label(ship.name, at[0], at[1] + 21);
       named.push(at);
     }

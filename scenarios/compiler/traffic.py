@@ -46,7 +46,7 @@ class RecordedTraffic:
                 window=self._window,
                 max_gap=settings.max_gap,
             )
-        self.periods = self._record.periods(settings.max_silence)
+        self.periods = self._record.periods(max(settings.max_silence, settings.max_gap))
         self._start = self._any_start() if stated == "any" else stated
         self.names = tuple(self._record.labels)
         self._used = self._ships_in_use(self._record)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..earth import MEAN_RADIUS, to_lat_lon, to_normal, wgs84
+from ..earth import ECCENTRICITY_SQUARED, EQUATORIAL_RADIUS, MEAN_RADIUS, to_normal
 from ..records import fill, rows_of, toward
 from .tables import LEG, PIECE, SLOT, SLOT_SECONDS, Traffic
 
@@ -96,7 +96,10 @@ def _legs(reports: dict[str, np.ndarray], normals: np.ndarray, starts: np.ndarra
 
 
 def _displacement(start: np.ndarray, end: np.ndarray) -> np.ndarray:
-    """East + i north, in metres at the end."""
-    (lat, lon), (end_lat, end_lon) = to_lat_lon(start), to_lat_lon(end)
-    _, back, metres = wgs84().inv(lon, lat, end_lon, end_lat)
-    return -metres * toward(back)
+    """East + i north, in metres at the end, between normals that are near each other."""
+    (x, y, z), (dx, dy, dz) = end.T, (end - start).T
+    cos_lat, flattened = np.maximum(np.hypot(x, y), 1e-18), 1 - ECCENTRICITY_SQUARED * z**2
+    east, north = (x * dy - y * dx) / cos_lat, dz * cos_lat - z * (x * dx + y * dy) / cos_lat
+    return (
+        EQUATORIAL_RADIUS / np.sqrt(flattened) * (east + 1j * north * (1 - ECCENTRICITY_SQUARED) / flattened)
+    )

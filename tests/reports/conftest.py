@@ -2,6 +2,7 @@ import json
 from functools import cache
 from typing import NamedTuple
 
+import pandas as pd
 import pytest
 
 from offing.reports import write_report
@@ -110,6 +111,7 @@ CASES = {
         vessel={"agent": "faulty:after=3600", "forecasters": ["nwp:members=5"]},
         requirements=CLEAR,
     ),
+    "traffic": passage((40, -40), (40.3, -40), duration="1 h", traffic="ais.csv"),
     "hostile": passage(
         name=HOSTILE[0],
         description=HOSTILE[0],
@@ -129,6 +131,15 @@ CASES = {
         ]
     },
 }
+# One ship lies at anchor 6 nmi north-east of the start. Another is far outside the map.
+AIS = pd.DataFrame(
+    {"mmsi": mmsi, "name": name, "time": time, "lat": lat, "lon": lon}
+    for mmsi, name, lat, lon in (
+        (1, "</script><img src=x onerror=broken=1>", 40.0707, -39.908),
+        (2, "FAR", 39.3, -40),
+    )
+    for time in pd.date_range(CASES["traffic"]["start"], periods=20, freq="5min")
+)
 ZONE = {
     "type": "Polygon",
     "coordinates": [[[-40.05, 40.35], [-39.95, 40.35], [-39.95, 40.4], [-40.05, 40.4], [-40.05, 40.35]]],
@@ -144,6 +155,7 @@ def run_case(name, folder):
     if name not in CASES:
         return run(name, seed=0, forecasters=["nwp", "persistence"])
     (folder / "zone.geojson").write_text(json.dumps(ZONE))
+    AIS.to_csv(folder / "ais.csv", index=False)
     (folder / "faulty.py").write_text(FAILING_AGENT)
     (folder / "case.yaml").write_text(json.dumps({"name": name} | CASES[name]))
     try:

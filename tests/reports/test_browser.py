@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
-from offing.reports.palette import BANDS
+from offing.reports.palette import BANDS, TRAFFIC
 
 QUIET = ("background-networking", "component-update", "sync", "quic")
 
@@ -134,6 +134,15 @@ def test_hostile_names_stay_text(visit, hostile_names):
     expect(tab.locator("h1")).to_have_text(hostile_names[0])
     expect(tab.locator("#verdicts table").last.locator("b")).to_have_text(list(hostile_names))
     expect(tab.locator("#sites")).to_contain_text(hostile_names[0])
+
+
+def test_an_ais_ship_is_drawn_where_it_is_and_its_name_stays_text(visit):
+    tab = visit("traffic")
+    tab.locator("#range").select_option(label="12 nmi")
+    assert colour_at(tab, "truth", 0.354, 0.354) == TRAFFIC != colour_at(tab, "truth", -0.354, 0.354)
+    assert tab.evaluate("window.broken") is None
+    expect(tab.locator("#events")).to_contain_text("</script><img src=x onerror=broken=1> (MMSI 1)")
+    expect(tab.locator("#sources")).to_contain_text("ais.csv: 2 ships")
 
 
 def test_a_failed_run_says_why(visit):

@@ -58,6 +58,12 @@ def test_names_stay_text_in_figures_and_are_never_paths(report):
     )
 
 
+def test_the_map_shows_ais_ships_only_where_there_are_some(report):
+    for case, shown in (("traffic", True), ("storm-field", False)):
+        labels = set(texts(figure(report(case).page, "map-visibility")))
+        assert ({"AIS ships", "AIS ships then"} <= labels) == shown
+
+
 def test_the_visibility_chart_has_truth_readings_forecasts_and_the_limit(report):
     labels = set(texts(figure(report("storm-field").page, "vessel-1-visibility")))
     assert {

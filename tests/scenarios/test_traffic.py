@@ -85,6 +85,13 @@ def test_a_silence_may_be_declared_an_empty_sea_and_the_range_widened(sail, ais)
     assert closest(result) == approx(150e3, rel=1e-3)
 
 
+def test_two_reports_hours_apart_are_a_track_only_if_max_gap_allows(sail, ais):
+    record = ais({"fixes": [(0, -9000, 700), (7200, 9000, 700)]})
+    with pytest.raises(InputError, match="no report from 2021-03-20 12:01"):
+        sail(traffic=record)
+    assert closest(sail(traffic={"files": record, "max_gap": "2 h"})) == approx(700, abs=0.01)
+
+
 @pytest.mark.parametrize("key", ["start", "traffic.start"])
 def test_drawn_starts_outside_the_record_are_drawn_again(scenario_file, ais, key):
     path = scenario_file(traffic=ais(leaving()))

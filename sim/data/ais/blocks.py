@@ -1,5 +1,6 @@
 """The wanted columns of an AIS table as text, a block of rows at a time, so that its size does not matter."""
 
+import io
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -105,48 +106,53 @@ def _layout(source: str, opener: Callable[[], Any], columns: Mapping[str, str] |
 
 
 def _blocks(stream: Any, source: str, layout: Layout) -> Iterator[Block]:
+    text = io.TextIOWrapper(stream, layout.encoding, errors="replace")
+    for _ in range(layout.skipped):
+        text.readline(_HEAD_BYTES)
+    lines_read, rows, broken = layout.skipped, 0, []
+    while chunk := text.read(_BLOCK_BYTES) + text.readline(_HEAD_BYTES):
+        columns, passed_over = _parse(chunk, source, layout)
+        places = np.arange(len(columns["time"]))
+        skips = np.array([row.number - 1 for row in passed_over], int)
+        lines = lines_read + 1 + places + np.searchsorted(skips - np.arange(len(skips)), places, "right")
+        # Titles and remarks are not broken rows, but those that a stray quotation mark swallows are.
+        damage = [
+            (lines_read + row.number, row.actual_columns)
+            for row in passed_over
+            if (row.actual_columns > 1 or "\n" in row.text) and not row.text.startswith("#")
+            for _ in row.text.splitlines()
+        ]
+        lines_read, rows = lines_read + len(places) + len(skips), rows + len(places)
+        broken += damage
+        _check_broken(source, layout, broken, rows)
+        yield Block(source, layout, columns, lines, len(damage))
+    if not rows:
+        raise InputError(f"{source}: the table has a header but no rows.")
+
+
+def _parse(chunk: str, source: str, layout: Layout) -> tuple[dict[str, Any], list[Any]]:
+    """The wanted columns of whole lines, and the rows that have another number of cells than the header."""
     import pyarrow as pa
     import pyarrow.csv
 
     csv: Any = pyarrow.csv
-    passed_over: list[int] = []  # the lines that have another number of cells than the header
-    broken: list[tuple[int, int]] = []  # the line and the cells of those that are meant as rows
-
-    def pass_over(row: Any) -> str:
-        passed_over.append(row.number)
-        if row.actual_columns > 1 and not row.text.startswith("#"):
-            broken.extend([(row.number, row.actual_columns)] * (row.text.count("\n") + 1))
-        return "skip"
-
-    wanted = {field: str(index) for field, index in layout.indices.items()}
+    data, passed_over = chunk.encode(), []
+    types = {str(index): pa.binary() for index in layout.indices.values()}
+    # With threads, the lines of the rows that are passed over would be unknown.
     reading = csv.ReadOptions(
-        use_threads=False,  # or else the lines of broken rows are unknown
-        block_size=_BLOCK_BYTES,
-        skip_rows=layout.skipped,
-        column_names=list(map(str, range(layout.width))),
-        encoding="utf8" if layout.encoding.startswith("utf-8") else layout.encoding,
+        use_threads=False, block_size=len(data) + 1, column_names=list(map(str, range(layout.width)))
     )
     parsing = csv.ParseOptions(
-        delimiter=layout.delimiter, ignore_empty_lines=False, invalid_row_handler=pass_over
+        delimiter=layout.delimiter,
+        ignore_empty_lines=False,
+        invalid_row_handler=lambda row: passed_over.append(row) or "skip",
     )
-    types = dict.fromkeys(wanted.values(), pa.binary())
-    rows = told = 0
+    converting = csv.ConvertOptions(column_types=types, include_columns=list(types))
     try:
-        for batch in csv.open_csv(
-            stream, reading, parsing, csv.ConvertOptions(column_types=types, include_columns=list(types))
-        ):
-            lines = layout.skipped + 1 + np.arange(rows, rows := rows + len(batch))
-            lines += np.searchsorted(passed_over - np.arange(len(passed_over)), lines, "right")
-            _check_broken(source, layout, broken, rows)
-            columns = {field: batch.column(name) for field, name in wanted.items()}
-            yield Block(source, layout, columns, lines, len(broken) - told)
-            told = len(broken)
+        table = csv.read_csv(pa.BufferReader(data), reading, parsing, converting)
     except pa.ArrowInvalid as error:
-        if "Empty CSV" not in str(error):
-            raise InputError(f"{source}: the table cannot be read: {error}.") from None
-    _check_broken(source, layout, broken, rows)
-    if not rows:
-        raise InputError(f"{source}: the table has a header but no rows.")
+        raise InputError(f"{source}: the table cannot be read: {error}.") from None
+    return {field: table[str(index)].combine_chunks() for field, index in layout.indices.items()}, passed_over
 
 
 def _check_broken(source: str, layout: Layout, broken: list[tuple[int, int]], rows: int) -> None:

@@ -131,8 +131,10 @@ def read_ais(
     reports["ship"] = np.argsort(by_mmsi).astype(np.int32)[reports["ship"]]
     sizes = pd.DataFrame({name: reports.pop(name) for name in ("length", "beam")})
     ships = pd.DataFrame(sizes.groupby(reports["ship"]).median()).reindex(range(len(identities)))
-    ships.insert(0, "mmsi", pd.array(identities[by_mmsi], "str"))
-    ships.insert(1, "name", pd.array([scan.names.get(number, "") for number in by_mmsi.tolist()], "str"))
+    ships.insert(0, "mmsi", pd.Series(identities[by_mmsi], dtype="str"))
+    ships.insert(
+        1, "name", pd.Series([scan.names.get(number, "") for number in by_mmsi.tolist()], dtype="str")
+    )
 
     reports = _on_tracks(reports, max_gap, scan.left_out)
     afloat, reports["ship"] = np.unique(reports["ship"], return_inverse=True)
@@ -155,10 +157,11 @@ def _on_tracks(
     if not len(reports["time"]):
         return reports | {"track": np.empty(0, int)}
     rows = np.lexsort((reports["time"], reports["ship"]))
-    track = number_tracks(*(reports[name][rows] for name in ("ship", "time", "lat", "lon")), max_gap)
+    ship, time, lat, lon = (reports[name][rows] for name in ("ship", "time", "lat", "lon"))
+    track = number_tracks(ship, time, lat, lon, max_gap)
     by_track = np.argsort(track, kind="stable")
-    rows, track = rows[by_track], track[by_track]
-    repeats = np.append(False, (np.diff(track) == 0) & (np.diff(reports["time"][rows]) == 0))
+    rows, track, time = rows[by_track], track[by_track], time[by_track]
+    repeats = np.append(False, (np.diff(track) == 0) & (np.diff(time) == 0))
     alone = ~repeats & (np.bincount(track[~repeats])[track] == 1)
     left_out["repeated"], left_out[LONE] = int(repeats.sum()), int(alone.sum())
     rows, track = rows[~repeats & ~alone], track[~repeats & ~alone]

@@ -101,7 +101,9 @@ FORMS = {
     "byte-order mark": DANISH.encode("utf-8-sig"),
     "joined end to end": LOWER_CASE + LOWER_CASE,
     "last row cut short": OFFICIAL + "367000001,2023-02-01T12:02:00,55.5",
-    "legacy code page": (DANISH + "01/02/2023 12:02:00,Class A,LÆSØ\n").replace("BUOY", "BØJE").encode("cp1252"),
+    "legacy code page": (DANISH + "01/02/2023 12:02:00,Class A,LÆSØ\n")
+    .replace("BUOY", "BØJE")
+    .encode("cp1252"),
     "zip": zipped(README_txt="Notes", day_csv=DANISH),
     "zip of two": zipped(
         a_csv="".join(LOWER_CASE.splitlines(True)[::2]), b_csv="".join(OFFICIAL.splitlines(True)[::2])
@@ -192,6 +194,7 @@ def test_blocks_and_files_are_joined_and_errors_keep_their_line(read, tmp_path, 
         (OFFICIAL.replace("10.5", "fast"), "line 3: SOG 'fast' is not a number"),
         (OFFICIAL.replace("55.5", "155.5"), "no row has both a time and a position.*swapped"),
         (DANISH.replace("55.", "55,"), "line 2: 18 cells under 17 headings.*decimal comma"),
+        (DANISH.replace("AtoN", '"AtoN', 1).replace('II@@@"', "II"), "line 6: .*Close each quotation mark"),
         (zipped(day_csv=DANISH)[:-30], "ZIP archive is damaged"),
         (gzip.compress(DANISH.encode())[:-30], "file is damaged or cut short"),
         (zipped(a_gdbtable="x"), "holds no CSV file"),

@@ -180,6 +180,28 @@ def test_agents_see_recorded_and_simulated_ships_alike_nearest_first(scenario_fi
     assert views[1].traffic[2].course == approx(143.13, abs=0.01)
 
 
+def test_a_contact_has_its_true_velocity_at_high_latitude_despite_jitter_in_the_time_stamps(
+    tmp_path, simulate
+):
+    times, noon = np.arange(-600, 7800, 3), pd.Timestamp("2021-03-20T12:00Z").timestamp()
+    lon, lat, _ = GEOD.fwd(*np.broadcast_arrays(20.0, 70.0, 60.0, 8.0 * times))
+    stamps = noon + times + np.random.default_rng(0).integers(0, 2, len(times))
+    pd.DataFrame({"mmsi": 1, "time": stamps, "lat": lat, "lon": lon}).to_csv(tmp_path / "a.csv", index=False)
+    seen = []
+
+    class Watcher(Agent):
+        name = "watcher"
+
+        def act(self, view):
+            seen.append(view.traffic[0])
+            return Order()
+
+    ship = {"route": [{"lat": 70.1, "lon": 20}, {"lat": 70.3, "lon": 20}], "agent": "watcher"}
+    simulate(ship, traffic=tmp_path / "a.csv", duration="20 min", step="20 s", plugins=[Watcher]).run()
+    assert [contact.speed for contact in seen] == approx([8] * len(seen), rel=0.035)
+    assert (np.median([contact.speed for contact in seen]), seen[0].course) == approx((8, 60), abs=0.01)
+
+
 @pytest.mark.parametrize("agent", ["reactive", "planner"])
 def test_the_bundled_agents_keep_clear_of_a_recorded_ship(sail, ais, agent):
     result = sail(NORTH | {"agent": agent}, traffic=ais(steady(-5100, 5100, 5 + 0j)), requirements=CLEAR)
