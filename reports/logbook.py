@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from ..sim.earth import to_normal
+from ..sim.earth import to_lat_lon, to_normal
 from ..sim.forecasts.derived import DerivedForecaster
 from ..sim.recording.tables import weather_columns
 from ..sim.variables import VARIABLES
@@ -16,6 +16,7 @@ from .projection import unit_vectors
 if TYPE_CHECKING:
     from ..scenarios import RunResult
     from ..sim.plugins import Choice, Forecaster
+    from ..sim.world import Worlds
 
 Columns = dict[str, np.ndarray]
 
@@ -71,25 +72,7 @@ class Logbook:
 
     @cached_property
     def route(self) -> np.ndarray:
-        """Normals along the planned legs, each a great circle or a rhumb line."""
-        ends, worlds = self.waypoints, self.result.worlds
-        if self.is_station:
-            return ends
-        angles = np.arccos(np.clip(np.sum(ends[:-1] * ends[1:], axis=-1), -1, 1))
-        pieces = np.ceil(angles / _PIECE + 1e-9).astype(int)
-        leg = np.repeat(np.arange(len(pieces)), pieces)
-        share = (np.arange(len(leg)) - (np.cumsum(pieces) - pieces)[leg]) / pieces[leg]
-        before, after = (np.sin(part * np.maximum(angles[leg], 1e-9))[:, None] for part in (1 - share, share))
-        great_circle = unit_vectors(before * ends[leg] + after * ends[leg + 1])
-
-        lat, lon = self.result.route(self.index)
-        along, numbers = leg + share, np.arange(len(ends))
-        mercator = np.interp(along, numbers, np.arcsinh(np.tan(np.radians(lat))))
-        rhumb_line = to_normal(
-            np.degrees(np.arctan(np.sinh(mercator))), np.interp(along, numbers, np.unwrap(lon, period=360))
-        )
-        is_rhumb = worlds.waypoints["rhumb"][0, worlds.ships["first_waypoint"][0, self.index] + leg + 1] != 0
-        return np.vstack([np.where(is_rhumb[:, None], rhumb_line, great_circle), ends[-1]])
+        return route_line(self.result.worlds, self.index)
 
     @cached_property
     def violations(self) -> list[Violation]:
@@ -147,6 +130,29 @@ class Logbook:
 def is_derived(choice: Choice[Forecaster]) -> bool:
     """Whether the simulator makes its forecasts from the truth, rather than from readings."""
     return isinstance(choice.example, DerivedForecaster)
+
+
+def route_line(worlds: Worlds, vessel: int) -> np.ndarray:
+    """Normals along the planned legs of the first world, each a great circle or a rhumb line."""
+    ship = worlds.ships[0, vessel]
+    waypoints = worlds.waypoints[0, ship["first_waypoint"] : ship["last_waypoint"] + 1]
+    if len(ends := waypoints["position"]) == 1:
+        return ends
+    angles = np.arccos(np.clip(np.sum(ends[:-1] * ends[1:], axis=-1), -1, 1))
+    pieces = np.ceil(angles / _PIECE + 1e-9).astype(int)
+    leg = np.repeat(np.arange(len(pieces)), pieces)
+    share = (np.arange(len(leg)) - (np.cumsum(pieces) - pieces)[leg]) / pieces[leg]
+    before, after = (np.sin(part * np.maximum(angles[leg], 1e-9))[:, None] for part in (1 - share, share))
+    great_circle = unit_vectors(before * ends[leg] + after * ends[leg + 1])
+
+    lat, lon = to_lat_lon(ends)
+    along, numbers = leg + share, np.arange(len(ends))
+    mercator = np.interp(along, numbers, np.arcsinh(np.tan(np.radians(lat))))
+    rhumb_line = to_normal(
+        np.degrees(np.arctan(np.sinh(mercator))), np.interp(along, numbers, np.unwrap(lon, period=360))
+    )
+    is_rhumb = waypoints["rhumb"][leg + 1] != 0
+    return np.vstack([np.where(is_rhumb[:, None], rhumb_line, great_circle), ends[-1]])
 
 
 def evenly(count: int, most: int) -> np.ndarray:

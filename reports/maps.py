@@ -4,39 +4,34 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from matplotlib.patches import PathPatch
-from matplotlib.path import Path
 
-from ..sim.earth import MEAN_RADIUS, to_normal
+from ..sim.earth import MEAN_RADIUS
 from ..sim.sensors.tables import STATION
-from .graticule import graticule
+from .base_map import BaseMap, fill, frame
 from .logbook import Logbook, evenly
-from .palette import ALARM, BANDS, COAST, INK, LAND, MUTED, NO_DATA, TRAFFIC, ZONE
-from .projection import Points, View, local_axes
+from .palette import ALARM, BANDS, INK, MUTED, NO_DATA, TRAFFIC, ZONE
+from .projection import View, local_axes
 from .sheet import PLATE, ROW, Key, Picture, Sheet, dots, joined, short, text_width
-from .units import NAUTICAL_MILE, duration, length, round_down
+from .traffic import nearest_passages
+from .units import duration
 from .verdicts import MISHAPS
 
-if TYPE_CHECKING:
-    from ..sim.land import Area
-
-_PLOT = (44, 304, 304)
 _CELLS, _ARROWS = 100, 11  # across the map
 _MOST_NAMES, _MOST_WAYPOINTS, _MOST_POINTS = 6, 60, 4000
-_AROUND_STATION, _LEAST_HALF_WIDTH = 15 * NAUTICAL_MILE, 400.0
 _TITLES = {"visibility": "Visibility when it was least", "wind_speed": "Wind when it was strongest"}
 
 _STYLES: Key = {
     "plan": {"color": MUTED, "lw": 0.9, "dashes": (3, 2.5)},
+    "AIS ships": {"color": TRAFFIC, "lw": 0.6, "alpha": 0.6},
     "other vessels": {"color": TRAFFIC, "lw": 1.0},
     "track": {"color": INK, "lw": 1.4},
     "violation": {"color": ALARM, "lw": 3.6},
     "zone": {"color": ZONE, "lw": 1.0},
     "start": dots("white", 5, edge=INK),
     "station": dots("white", 6, "^", edge=INK),
+    "AIS ships then": dots(TRAFFIC, 4.2, "D", edge="white"),
     "vessel then": dots("#ffd23f", 5.2, "D", edge=INK),
     "accident": dots(ALARM, 10, "X", edge="white"),
 }
@@ -51,10 +46,7 @@ def draw_maps(logbooks: Sequence[Logbook]) -> Iterator[Picture]:
 def _frame(logbooks: Sequence[Logbook]) -> tuple[View, float]:
     """A view of every route, track and station, and the metres from its centre to its edges."""
     normals = np.vstack([part for book in logbooks for part in (book.route, book.normals, _stations(book))])
-    view = View.around(normals)
-    xy = view.project(normals)
-    least = _AROUND_STATION if all(book.is_station for book in logbooks) else _LEAST_HALF_WIDTH
-    return view, min(max(1.25 * abs(xy.real).max(), 1.25 * abs(xy.imag).max(), least), math.pi * MEAN_RADIUS)
+    return frame(normals, all(book.is_station for book in logbooks))
 
 
 def _stations(book: Logbook) -> np.ndarray:
@@ -69,9 +61,8 @@ class _Chart:
         self._books, self._result = logbooks, logbooks[0].result
         self._sailed = [book for book in logbooks if len(book.times)]
         self._view, self._half = _frame(logbooks)
-        self._grid = graticule(self._view, self._half)
-        self._land = self._outline(self._result.setup.land)
-        self._zones = {name: self._outline(zone) for name, zone in self._result.setup.zones.items()}
+        self._base = BaseMap(self._view, self._half, self._result.setup.land, self._result.setup.zones)
+        self._passages = [passage for _, passage in nearest_passages(logbooks)]
         self._marks = self._voyage_marks()
 
     def draw(self, variable: str) -> Picture:
@@ -81,27 +72,21 @@ class _Chart:
             book.at(time) for book in worst_first[:_MOST_NAMES] if time <= book.end and not book.is_station
         ]
         marks = self._marks | {"vessel then": self._view.project(np.reshape(then, (-1, 3)))}
+        recorded = self._view.project(np.reshape([one.at(np.array(time)) for one in self._passages], (-1, 3)))
+        marks["AIS ships then"] = recorded[np.maximum(abs(recorded.real), abs(recorded.imag)) <= self._half]
         key = {label: style for label, style in _STYLES.items() if len(marks[label])}
         title = _TITLES[variable] if self._sailed else BANDS[variable].title
-        sheet = Sheet(f"{title}, at {duration(time) if time else 'the start'}", _PLOT, key, BANDS[variable])
-        sheet.limit(-self._half * (1 + 1j), self._half * (1 + 1j))
+        sheet = self._base.sheet(
+            f"{title}, at {duration(time) if time else 'the start'}", key, BANDS[variable]
+        )
         self._draw_weather(sheet, variable, time)
-        self._draw_areas(sheet)
-        self._draw_frame(sheet)
+        self._base.draw(sheet)
         for label, style in key.items():
             if label in ("track", "other vessels", "violation"):  # a pale edge keeps it clear on dark weather
                 sheet.line(marks[label], style, color="white", lw=style["lw"] + 1.4, alpha=0.8)
             sheet.line(marks[label], style)
         self._draw_names(sheet)
         return sheet.picture(f"map-{BANDS[variable].title.lower()}")
-
-    def _outline(self, area: Area) -> tuple[Points, Points]:
-        """Its rings to fill, and its edges less the cuts that open it out round a pole."""
-        radius = 1.45 * self._half
-        points = joined(ring @ [1, 1j] for ring in self._view.rings(area, radius, self._half / 250))
-        lon, lat = points.real, points.imag
-        rings = self._view.project(to_normal(lat, lon))
-        return rings, np.where((abs(lon - self._view.lon) > 179.999) | (abs(lat) > 89.999), np.nan, rings)
 
     def _voyage_marks(self) -> dict[str, np.ndarray]:
         project, most = self._view.project, _MOST_POINTS // math.isqrt(len(self._books))
@@ -111,13 +96,22 @@ class _Chart:
         return {
             "plan": joined(project(book.route[evenly(len(book.route), most)]) for book in moving),
             "track": tracks.pop(0, np.empty(0)),
+            "AIS ships": joined(self._recorded_tracks()),
             "other vessels": joined(tracks.values()),
             "violation": joined(line for book in moving for line in self._violations(book)),
-            "zone": joined(edges for _, edges in self._zones.values() if len(edges)),
+            "zone": joined(edges for _, edges in self._base.zones.values() if len(edges)),
             "start": np.array([project(book.waypoints[0]) for book in moving]),
             "station": project(np.vstack(stations)),
             "accident": np.array([project(b.normals[-1]) for b in self._sailed if b.outcome in MISHAPS]),
         }
+
+    def _recorded_tracks(self) -> Iterator[np.ndarray]:
+        """Those that may cross the map."""
+        most = _MOST_POINTS // math.isqrt(len(self._passages) + 1) // 4
+        for passage in self._passages:
+            line = self._view.project(passage.normals[evenly(len(passage.times), most)])
+            if all(axis.min() <= self._half and axis.max() >= -self._half for axis in (line.real, line.imag)):
+                yield line
 
     def _violations(self, book: Logbook) -> Iterator[np.ndarray]:
         for _, began, ended in book.violations:
@@ -137,7 +131,7 @@ class _Chart:
         places = np.where(np.isnan(xy), np.nan, bands.place(values))
         across, levels = np.linspace(-self._half, self._half, _CELLS), np.arange(len(bands.colours) + 1)
         if np.isnan(places).any():
-            _fill(sheet, joined([self._border()]), fc=NO_DATA)
+            fill(sheet, joined([self._base.border()]), fc=NO_DATA)
             sheet.label(self._half * (1 + 1j), "grey: no data", -4 - 8j, ha="right")
         if not np.isnan(places).all():
             sheet.axes.contourf(across, across, places, levels, colors=bands.colours)
@@ -153,35 +147,13 @@ class _Chart:
         arrow = np.array([-1, 1, np.nan, 0.45 + 0.32j, 1, 0.45 - 0.32j]) * self._half / 24
         return joined(xy[blowing][:, None] + np.exp(1j * np.angle(toward[blowing]))[:, None] * arrow)
 
-    def _draw_areas(self, sheet: Sheet) -> None:
-        _fill(sheet, self._land[0], fc=LAND, zorder=2)
-        sheet.line(self._land[1], {"color": COAST, "lw": 0.5})
-        for rings, _ in self._zones.values():
-            _fill(sheet, rings, fc=ZONE, alpha=0.12, zorder=2)
-
-    def _border(self) -> np.ndarray:
-        return self._half * np.array([-1 - 1j, 1 - 1j, 1 + 1j, -1 + 1j, -1 - 1j])
-
-    def _draw_frame(self, sheet: Sheet) -> None:
-        sheet.line(joined(line.points for line in self._grid), {"color": INK, "lw": 0.4, "alpha": 0.2})
-        sheet.line(self._border(), {"color": MUTED, "lw": 0.6, "clip_on": False})
-        placings = {"left": (-3, "right"), "bottom": (-8j, "center"), "inside": (5j, "center")}
-        for line in self._grid:
-            if line.edge:
-                sheet.label(line.at, line.label, placings[line.edge][0], ha=placings[line.edge][1])
-        unit = NAUTICAL_MILE if self._half > 2 * NAUTICAL_MILE else 1
-        bar, end = round_down(self._half / 2 / unit) * unit, self._half * (0.95 - 0.95j)
-        serif = 0.015j * self._half
-        sheet.line(end + np.array([serif - bar, -bar, 0, serif]), {"color": INK, "lw": 0.9})
-        sheet.label(end - bar, length(bar), -3 + 2j, ha="right", color=INK)
-
     def _draw_names(self, sheet: Sheet) -> None:
         first = self._books[0]
         if 1 < len(first.waypoints) <= _MOST_WAYPOINTS:
             sheet.line(self._view.project(first.waypoints[1:]), dots(INK, 2.8), zorder=1.9)
         named = self._books if len(self._books) <= _MOST_NAMES else [first]
         names = [(short(book.name), self._view.project(book.waypoints[0]), INK) for book in named]
-        for name, (rings, _) in list(self._zones.items())[:_MOST_NAMES]:
+        for name, (rings, _) in list(self._base.zones.items())[:_MOST_NAMES]:
             seen = rings[np.maximum(abs(rings.real), abs(rings.imag)) < 0.95 * self._half]
             names += [(short(name), seen[np.argmin(seen.imag)], ZONE)] if len(seen) else []
         point, taken = 2 * self._half / sheet.width, []  # a point of type, in metres
@@ -191,12 +163,3 @@ class _Chart:
             if all(abs(x - x2) > half + half2 or abs(y - y2) > ROW * point for x2, y2, half2 in taken):
                 sheet.label(complex(x, y), name, -11j, ha="center", color=colour, bbox=PLATE)
                 taken.append((x, y, half))
-
-
-def _fill(sheet: Sheet, rings: Points, **style: Any) -> None:
-    """Rings that each end in a break."""
-    if len(rings):
-        breaks = np.isnan(rings)
-        codes = np.where(np.roll(breaks, 1), Path.MOVETO, Path.LINETO)[~breaks]
-        points = np.column_stack([rings.real, rings.imag])[~breaks]
-        sheet.axes.add_artist(PathPatch(Path(points, codes), ec="none", **style))

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from ..scenarios.compiler.draws import TIMES
 from ..sim.variables import VARIABLES
 from .logbook import is_derived
 from .units import ABSENT, CELSIUS, DEGREES, SCALES, Scale, clock, duration, quantity
@@ -127,12 +128,8 @@ def parameter_unit(key: str) -> str | Scale:
     return next(found, "")
 
 
-def is_time(key: str) -> bool:
-    return key in ("start", "traffic.start")
-
-
 def parameter_text(key: str, value: float) -> str:
-    if is_time(key):
+    if key in TIMES:
         return f"{clock(value)} UTC"
     return (
         f"{value:.4f}°" if re.search(r"\.(lat|lon)(\[\d+\])?$", key) else quantity(value, parameter_unit(key))

@@ -34,7 +34,7 @@ class RunResult(Recording):
         super().__init__(engine, recorder)
         self.scenario, self.provenance = compiled.scenario, Provenance(compiled)
         self.failure = failure  # why it stopped early
-        self._drawn, self._sources = drawn, compiled.replayed.sources()
+        self._drawn, self._sources = drawn, compiled.sources()
 
     @property
     def passed(self) -> bool:

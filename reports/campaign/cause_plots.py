@@ -7,10 +7,11 @@ import numpy as np
 from matplotlib.colors import LinearSegmentedColormap
 
 from ...scenarios.campaigns.causes import Factor, bin_edges, numbers_of
+from ...scenarios.compiler.draws import TIMES
 from ..palette import ALARM, INK, MUTED, READINGS, REMOTE_READINGS
 from ..plot import Axis, plot
 from ..sheet import Key, Picture, dots, joined, short
-from ..tables import is_time, parameter_unit
+from ..tables import parameter_unit
 from ..units import Scale, clock, number, scale_for
 from .words import Json, percent
 
@@ -51,7 +52,7 @@ def index_plot(name: str, requirement: str, causes: Sequence[Json]) -> Picture:
 
 
 def _parameter_axis(column: str, values: np.ndarray, title: str = "") -> tuple[Axis, Scale]:
-    if is_time(column):
+    if column in TIMES:
         places = np.linspace(values.min(), values.max(), 7)
         ticks = [(at, clock(at)[: 10 if np.ptp(values) > 5 * 86400 else 16]) for at in places[1::2]]
         return Axis(places[0] - 1, places[-1] + 1, ticks, title), Scale("")

@@ -144,7 +144,7 @@ def calendar_plots(cases: Sequence[Json], labels: Sequence[str]) -> Iterator[Pic
             if values[1:]:
                 lines = []
                 for case in cases:
-                    parts = sorted(case[f"by_{period}"], key=lambda part: values.index(part[period]))  # noqa: B023
+                    parts = sorted(case[f"by_{period}"], key=lambda part: values.index(part[period]))
                     lines.append(
                         (
                             np.array([values.index(p[period]) for p in parts]),

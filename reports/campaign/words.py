@@ -144,8 +144,11 @@ def record_text(record: Json) -> str:
         return f"{text} That is a single stretch, so the intervals hold for it alone, and say nothing of other days."
     blocks = "whole years" if record["resampled"] == "years" else f"blocks of {duration(record['block_s'])}"
     text += f" Runs that share it are not independent, so the intervals come from resampling {record['blocks']} {blocks}."
-    short = record["of"] == "weather" and record["block_s"] < 4 * 86400
-    return text + " Weather lasts longer than such blocks, so even these are likely too narrow." * short
+    if record["of"] != "weather":
+        return f"{text} They say nothing of traffic that is unlike the record's."
+    text += f" So much weather cannot show any probability to be under {percent(record['least_bound'])}."
+    short = record["block_s"] < 4 * 86400
+    return text + " Weather lasts longer than such blocks, so the intervals may still be too narrow." * short
 
 
 def headline(summary: Json) -> tuple[str, str]:

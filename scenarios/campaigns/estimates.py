@@ -26,7 +26,7 @@ class Grouping(NamedTuple):
     """For each run, the part of a record that it was drawn from."""
 
     blocks: np.ndarray  # long enough to be independent of each other; numbered from 0
-    spells: np.ndarray  # each about one piece of weather
+    spells: np.ndarray | None  # each about one piece of weather
 
 
 def clopper_pearson(hits: float, runs: float) -> Estimate:
@@ -75,7 +75,12 @@ class Evidence(NamedTuple):
     groupings: Sequence[Grouping] = ()
 
     def where(self, mask: np.ndarray | slice) -> "Evidence":
-        return Evidence([Grouping(blocks[mask], spells[mask]) for blocks, spells in self.groupings])
+        return Evidence(
+            [
+                Grouping(blocks[mask], spells if spells is None else spells[mask])
+                for blocks, spells in self.groupings
+            ]
+        )
 
     def probability(self, hits: np.ndarray, unknown: np.ndarray | None = None) -> Estimate:
         """Runs that are `unknown` count as hits, except for the lower end."""
@@ -97,9 +102,8 @@ class Evidence(NamedTuple):
 
     def unseen(self) -> float:
         """How common a kind of weather could be, that the record happens to lack."""
-        return max(
-            (clopper_pearson(0, len(np.unique(one.spells))).high for one in self.groupings), default=0.0
-        )
+        spells = [len(np.unique(one.spells)) for one in self.groupings if one.spells is not None]
+        return clopper_pearson(0, min(spells)).high if spells and min(spells) else 0.0
 
     def mean(self, values: np.ndarray, least_variance: float = 0.0) -> Estimate:
         if len(values) < 2:

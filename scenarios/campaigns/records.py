@@ -25,14 +25,14 @@ class Record(NamedTuple):
     of: str  # weather or traffic
     files: list[str]
     times: np.ndarray  # where in it each run starts, as Unix seconds
-    duration: float  # of a run
+    duration: float  # that few runs exceed
 
     def grouping(self) -> Grouping | None:
         """None if the runs all meet one stretch of it, which no resampling can go beyond."""
         origin, length = self._blocks()
         blocks = np.unique((self.times - origin) // length, return_inverse=True)[1]
         spells = (self.times - origin) // min(max(self.duration, DAY), length)
-        return Grouping(blocks, spells) if blocks.any() else None
+        return Grouping(blocks, spells if self.of == "weather" else None) if blocks.any() else None
 
     def describe(self) -> dict[str, Any]:
         grouping, length = self.grouping(), self._blocks()[1]
@@ -46,6 +46,7 @@ class Record(NamedTuple):
             "resampled": None if grouping is None else "years" if length == YEAR else "blocks",
             "blocks": 1 if grouping is None else int(grouping.blocks.max()) + 1,
             "block_s": None if grouping is None else length,
+            "least_bound": evidence_of([self]).unseen(),
         }
 
     def _blocks(self) -> tuple[float, float]:
@@ -65,22 +66,24 @@ class Record(NamedTuple):
 
 
 def records_behind(compiled: CompiledScenario, runs: "pd.DataFrame") -> Iterator[Record]:
-    duration = bounds(compiled.scenario.duration)[1]
+    scenario, elapsed = compiled.scenario, runs["elapsed_s"].dropna()
+    duration = max(float(elapsed.quantile(0.95)), 1.0) if len(elapsed) else bounds(scenario.duration)[1]
+
+    def times(parameter: str | None, fixed: Any) -> np.ndarray:
+        return numbers_of(runs[parameter]) if parameter in runs else np.full(len(runs), bounds(fixed)[0])
+
     fields = {name: field for name, field in compiled.replayed.fields.items() if len(field.times)}
     # A day or two of currents is a cycle of the tide, which repeats, and not a sample of anything.
     if fields and not (fields.keys() == {"current"} and np.ptp(fields["current"].times) <= 2 * DAY):
         files = list(dict.fromkeys(file.name for field in fields.values() for file in field.files))
-        yield Record("weather", files, start_times(compiled, runs), duration)
+        yield Record("weather", files, times("start", scenario.start), duration)
+    if compiled.traffic and scenario.traffic:
+        starts = times(compiled.traffic.parameter, scenario.traffic.start or scenario.start)
+        yield Record("traffic", [file.name for file in scenario.traffic.files], starts, duration)
 
 
 def evidence_of(records: list[Record]) -> Evidence:
     return Evidence([grouping for record in records if (grouping := record.grouping()) is not None])
-
-
-def start_times(compiled: CompiledScenario, runs: "pd.DataFrame") -> np.ndarray:
-    if "start" not in runs:
-        return np.full(len(runs), bounds(compiled.scenario.start)[0])
-    return numbers_of(runs["start"])
 
 
 def iso_time(seconds: float) -> str:

@@ -11,11 +11,11 @@ import pyarrow.dataset as ds
 
 from ...sim.errors import InputError
 from ..compiler import CompiledScenario
+from ..compiler.draws import TIMES
 from ..folders import SUMMARY
 from ..opening import open_scenario
 from ..registry import PluginSource
 from .plan import FORMAT_VERSION, case_file
-from .rows import TIMES
 
 if TYPE_CHECKING:
     from ..result import RunResult

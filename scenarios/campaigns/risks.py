@@ -89,7 +89,7 @@ def summarise_case(
         "records": [record.describe() for record in records],
         "redrawn": int((runs["redraws"] > 0).sum()),
         "parameters": list(table.parameters.columns),
-        "sources": case.compiled.replayed.sources(),
+        "sources": case.compiled.sources(),
     }
     return summary, plain
 

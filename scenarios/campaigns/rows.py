@@ -12,10 +12,10 @@ from ...sim.vessels.tables import COLLIDED, GROUNDED, LEFT_DATA
 from ...sim.world import Worlds
 from ..batch import sail, voyage_columns
 from ..compiler import CompiledScenario, Draw
+from ..compiler.draws import TIMES
 
 # An entry with more copies than this would bury the table in columns. Its seed still gives its draws.
 MOST_COPIES = 100
-TIMES = ("start", "traffic.start")  # the parameters that are instants
 _LONGEST_ERROR = 1000
 
 

@@ -12,6 +12,7 @@ from ..distributions import Distribution, Number
 from ..source import Key, dotted
 
 MAX_DRAWS = 100
+TIMES = ("start", "traffic.start")  # the draws that are instants
 
 
 class Objection(NamedTuple):

@@ -10,7 +10,7 @@ from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
 from ...sim.forecasts.derived import Nwp
 from .. import yaml_tree
 from ..compiler import CompiledScenario, Draw
-from ..compiler.draws import Draws
+from ..compiler.draws import TIMES, Draws
 from ..compiler.weather import most_copies, system_entries, system_seeds
 from ..source import Key, dotted
 from ..units import in_unit_of
@@ -72,7 +72,7 @@ def _fix(data: Any, place: Key, value: float, digits: int) -> None:
                 data[part] = data[part] if isinstance(data[part], list) else [data[part]]
             data[part] = data.get(part) or {}
         data = data[part]
-    if place == ("start",):
+    if dotted(place) in TIMES:
         data[last] = f"{np.datetime64(round(value * 1e6), 'us').item().isoformat()}Z"
         return
     typed = data[last] if isinstance(data, list) else data.get(last)
