@@ -112,6 +112,8 @@ def _blocks(stream: Any, source: str, layout: Layout) -> Iterator[Block]:
     lines_read, rows, broken = layout.skipped, 0, []
     while chunk := text.read(_BLOCK_BYTES) + text.readline(_HEAD_BYTES):
         columns, passed_over = _parse(chunk, source, layout)
+        if '"' in chunk and len(columns["time"]) + len(passed_over) < chunk.count("\n", 0, -1) + 1:
+            columns, passed_over = _parse(_without_stray_quotes(chunk, layout), source, layout)
         places = np.arange(len(columns["time"]))
         skips = np.array([row.number - 1 for row in passed_over], int)
         lines = lines_read + 1 + places + np.searchsorted(skips - np.arange(len(skips)), places, "right")
@@ -128,6 +130,16 @@ def _blocks(stream: Any, source: str, layout: Layout) -> Iterator[Block]:
         yield Block(source, layout, columns, lines, len(damage))
     if not rows:
         raise InputError(f"{source}: the table has a header but no rows.")
+
+
+def _without_stray_quotes(chunk: str, layout: Layout) -> str:
+    """A ship's name may begin with a quotation mark, which would swallow the rows that follow."""
+    return "\n".join(
+        line.replace('"', "")
+        if line.count('"') % 2 and line.count(layout.delimiter) == layout.width - 1
+        else line
+        for line in chunk.split("\n")
+    )
 
 
 def _parse(chunk: str, source: str, layout: Layout) -> tuple[dict[str, Any], list[Any]]:

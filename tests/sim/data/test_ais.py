@@ -141,6 +141,13 @@ def test_other_headings_and_local_times_are_read_through_options(read):
     assert (record.labels, tracks(record)) == (["Ada"], [[0, 60]])
 
 
+def test_a_name_with_a_stray_quotation_mark_swallows_no_rows(read):
+    names = '"BIG', "BEA", 'RAY "CHIEF" T'
+    rows = (f"{n},{name},{NOON + time:.0f},55,{n}\n" for time in (0, 60, 120) for n, name in enumerate(names))
+    record = read("mmsi,name,time,lat,lon\n" + "".join(rows))
+    assert (tracks(record), record.ships["name"].tolist()) == ([[0, 60, 120]] * 3, ["BIG", *names[1:]])
+
+
 def test_a_false_position_is_left_out_and_the_track_goes_on(read):
     record = read(table((1, 0, 0), (1, 60, 3), (1, 90, 900), (1, 120, 6), (1, 180, 9)))
     assert (tracks(record), record.left_out) == ([[0, 60, 120, 180]], {"too far from any other report": 1})
@@ -194,7 +201,6 @@ def test_blocks_and_files_are_joined_and_errors_keep_their_line(read, tmp_path, 
         (OFFICIAL.replace("10.5", "fast"), "line 3: SOG 'fast' is not a number"),
         (OFFICIAL.replace("55.5", "155.5"), "no row has both a time and a position.*swapped"),
         (DANISH.replace("55.", "55,"), "line 2: 18 cells under 17 headings.*decimal comma"),
-        (DANISH.replace("AtoN", '"AtoN', 1).replace('II@@@"', "II"), "line 6: .*Close each quotation mark"),
         (zipped(day_csv=DANISH)[:-30], "ZIP archive is damaged"),
         (gzip.compress(DANISH.encode())[:-30], "file is damaged or cut short"),
         (zipped(a_gdbtable="x"), "holds no CSV file"),

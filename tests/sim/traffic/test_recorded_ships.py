@@ -62,6 +62,18 @@ def test_ships_that_pass_collide_only_if_their_beams_overlap(sail, ais, abeam, o
     assert voyage(sail(NORTH, traffic=ais(steady(abeam, 9000, -4j))))["outcome"] == outcome
 
 
+def test_a_ship_that_swings_onto_a_vessel_as_a_step_begins_strikes_it(sail, ais):
+    """It has no heading, so its bow turns at once: from north, clear of the station, to east, across it."""
+    fixes = [(t, 40 + max(t - 600, 0), min(t - 600, 0)) for t in range(0, 7201, 60)]
+    result = sail(traffic=ais({"fixes": fixes}))
+    assert (voyage(result)["outcome"], voyage(result)["elapsed_s"]) == ("collided", approx(600, abs=0.01))
+
+
+def test_a_ship_that_appears_on_a_vessel_is_not_in_collision_until_they_have_parted(sail, ais):
+    there_and_back = [(t, 0, abs((t + 1800) % 3600 - 1800)) for t in range(0, 7201, 60)]
+    assert voyage(sail(traffic=ais({"fixes": there_and_back})))["elapsed_s"] == approx(3600 - 90, abs=0.2)
+
+
 def test_the_earlier_of_a_recorded_and_a_simulated_ship_is_the_one_struck(sail, ais):
     for recorded, simulated, struck in ((700, 1200, "MMSI 367000001"), (1200, 700, "other")):
         others = [{"name": "other", "route": [(0, simulated)]}]
