@@ -1,6 +1,7 @@
 """The entry point: exit statuses, and messages on standard error."""
 
 import gc
+import io
 import logging
 import signal
 import sys
@@ -16,6 +17,8 @@ def main() -> None:
     gc.set_threshold(200_000)
     if hasattr(signal, "SIGPIPE"):  # a closed pipe must not pass for a failed requirement
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # names and CSV are UTF-8, whatever the locale
     handler, log = logging.StreamHandler(), logging.getLogger("offing")
     log.addHandler(handler)
     log.setLevel(logging.INFO)

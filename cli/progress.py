@@ -22,7 +22,8 @@ def progress_bar(label: str) -> Iterator[Callable[..., None]]:
     def update(share: float, news: str = "") -> None:
         nonlocal began, bar, tenths
         began = began or time.monotonic()
-        if bar is None and time.monotonic() - began > _PATIENCE and sys.stderr.isatty():
+        is_long = time.monotonic() - began > _PATIENCE
+        if bar is None and is_long and sys.stderr.isatty():
             from rich.console import Console
             from rich.progress import Progress, TextColumn
 
@@ -31,7 +32,7 @@ def progress_bar(label: str) -> Iterator[Callable[..., None]]:
             bar.add_task(label, total=1.0, news=news)
         if bar is not None:
             bar.update(bar.task_ids[0], completed=share, news=news)
-        elif news and int(10 * share) > tenths:
+        elif news and is_long and int(10 * share) > tenths:
             tenths = int(10 * share)
             sys.stderr.write(f"{label} {share:.0%}: {news}\n")
 

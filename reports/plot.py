@@ -36,6 +36,11 @@ class Axis(NamedTuple):
         """A place for each label, at 0, 1, 2 and so on."""
         return cls(-0.5, len(labels) - 0.5, list(enumerate(labels)), title, ruled=False)
 
+    def cut_to(self, low: float, high: float) -> "Axis":
+        return self._replace(
+            low=low, high=high, ticks=[tick for tick in self.ticks if low <= tick[0] <= high] or self.ticks
+        )
+
     def thinned(self, width: float) -> "Axis":
         """With only as many labels as fit side by side."""
         widest = max(text_width(label) for _, label in self.ticks) + 4

@@ -97,7 +97,7 @@ def scale_for(unit: str | Scale, largest: float) -> Scale:
         "kg": [Scale("kg"), Scale("t", 1000)],
         "s": [Scale("s"), Scale("min", 60), Scale("h", 3600)],
     }.get(unit, [Scale(unit)])
-    return next((scale for scale in reversed(steps) if largest >= 2 * scale.size), steps[0])
+    return next((scale for scale in reversed(steps) if largest >= scale.size), steps[0])
 
 
 def round_down(value: float) -> float:

@@ -2,9 +2,11 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
+from ...scenarios.campaigns.risks import COMPLETED
 from ..palette import ALARM, INK, READINGS, REMOTE_READINGS
 from ..plot import Axis, plot
 from ..sheet import Key, Picture, Sheet, dots, joined, short
@@ -56,3 +58,17 @@ def spread_plots(cases: Sequence[Json], labels: Sequence[str]) -> Iterator[Pictu
         for inward, style in enumerate(_SPREAD.values()):
             sheet.line(joined(levels[:, [inward, -1 - inward]] + rows[:, None]), style)
         yield sheet.picture(f"spread-{figure.partition('_')[0]}")
+
+
+def histograms(runs: Any) -> Iterator[Picture]:
+    """For a single case, of the voyages that were completed."""
+    completed = runs[runs["outcome"].isin(COMPLETED)]
+    for figure, (title, unit) in FIGURES.items():
+        if len(values := completed[figure].to_numpy()) and np.ptp(values) > 1e-6 * values.max():
+            scale = scale_for(unit, values.max())
+            counts, edges = np.histogram(scale(values), int(np.clip(math.sqrt(len(values)), 5, 50)))
+            across = Axis.over(edges, lambda value: number(value, 6), f"{title}, {scale.unit}")
+            up = Axis.over([0, *counts / len(values)], percent, most=3)
+            sheet = plot(f"{title} of the completed voyages", across, up, height=90)
+            sheet.axes.stairs(counts / len(values), edges, fill=True, color=READINGS, zorder=3)
+            yield sheet.picture(f"spread-{figure.partition('_')[0]}")

@@ -91,7 +91,7 @@ def effect_plot(name: str, factor: Factor, runs: Any, margins: np.ndarray, unit:
 def _position_plot(
     name: str, parameter: str, values: np.ndarray, margins: np.ndarray, unit: str | Scale
 ) -> Picture:
-    (lat, lon), cells = values, int(np.clip(np.sqrt(len(margins) / 30), 2, _MOST_CELLS))
+    (lat, lon), cells = values, int(np.clip(np.sqrt(len(margins) / 100), 2, _MOST_CELLS))
     violated = 0 < (margins < 0).mean() < 1
     counts, *edges = np.histogram2d(lon, lat, cells)
     sums = np.histogram2d(lon, lat, edges, weights=margins < 0 if violated else -margins)[0]
@@ -103,7 +103,7 @@ def _position_plot(
         for level in levels
     ]
     key = {text: dots(_HEAT(place / 3), 8, "s", edge=MUTED) for place, text in enumerate(texts)}  # pyright: ignore[reportArgumentType]
-    x, y = (Axis.over(own, lambda value: f"{number(value, 7)}°") for own in edges)
+    x, y = (Axis.over(own, lambda value: f"{number(value, 7)}°").cut_to(own[0], own[-1]) for own in edges)
     title = f"{'Share violated' if violated else 'Mean margin'} by {gist(parameter)}"
     sheet = plot(title, x._replace(title="Longitude"), y._replace(title="Latitude"), key)
     sheet.axes.pcolormesh(*edges, means.T, cmap=_HEAT, zorder=3)

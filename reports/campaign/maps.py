@@ -18,7 +18,8 @@ from .words import WRECK, risks_of
 if TYPE_CHECKING:
     from ...scenarios import Campaign, CompiledScenario
 
-_MOST_MAPS, _MOST_DOTS, _MOST_COLOURS, _MOST_POINTS = 6, 1500, 6, 2000
+_MOST_MAPS, _MOST_RUNS, _MOST_COLOURS, _MOST_POINTS, _CELLS = 6, 100_000, 6, 2000, 36
+_LONE_DOT, _LARGEST_DOT = 25, 110  # square points
 _CHART: Key = {
     "plan": {"color": MUTED, "lw": 0.9, "dashes": (3, 2.5)},
     "zone": {"color": ZONE, "lw": 1.0},
@@ -36,42 +37,54 @@ def violation_maps(
     if not names or all(len(line) == 1 for line in lines):
         return
     places = [_places(campaign, name) for name in names]
-    view, half = frame(np.vstack([*lines, *(normals for normals, _ in places)]), stationary=False)
+    view, half = frame(np.vstack([*lines, *(normals for normals, *_ in places)]), stationary=False)
     base = BaseMap(view, half, compiled.land, compiled.zones)
     marks = {
         "plan": joined(view.project(line[evenly(len(line), _MOST_POINTS)]) for line in lines),
         "zone": joined(edges for _, edges in base.zones.values() if len(edges)),
         "start": view.project(np.array([line[0] for line in lines])),
     }
-    for count, (name, (normals, owners)) in enumerate(zip(names, places, strict=True), start=1):
-        size, points = float(np.clip(30 / np.sqrt(len(owners) + 1), 2.6, 6)), view.project(normals)
-        groups = {WRECK if name == WRECK else "violation": (points, ALARM)}
+    for count, (name, (normals, owners, weights)) in enumerate(zip(names, places, strict=True), start=1):
+        groups = {name if name == WRECK else "violations": (np.ones(len(owners), bool), ALARM)}
         if 1 < len(cases) <= _MOST_COLOURS:
-            groups = {
-                f"{n}: {short(labels[n], 32)}": (points[owners == n], SERIES[n]) for n in np.unique(owners)
-            }
-        key = {label: dots(colour, 4) for label, (_, colour) in groups.items()}
+            groups = {f"{n}: {short(labels[n], 32)}": (owners == n, SERIES[n]) for n in np.unique(owners)}
+        key = {label: dots(colour, 5) for label, (_, colour) in groups.items()}
         key |= {label: style for label, style in _CHART.items() if len(marks[label])}
         sheet = base.sheet(short(name, 40) + ", in all cases" * (len(cases) > _MOST_COLOURS), key)
         base.draw(sheet)
-        for own, colour in sorted(groups.values(), key=lambda group: -len(group[0])):
-            sheet.line(own, dots(colour, size), alpha=0.45 if len(points) > 100 else 0.9, zorder=3)
+        points = view.project(normals)
+        heaps = [
+            (*_heaped(points[own], weights[own], 2 * half / _CELLS), colour)
+            for own, colour in groups.values()
+        ]
+        heaviest = max(masses.max() for _, masses, _ in heaps)
+        for middles, masses, colour in sorted(heaps, key=lambda heap: -heap[1].sum()):
+            areas = np.maximum(masses / heaviest * min(_LARGEST_DOT, _LONE_DOT * heaviest / weights.min()), 3)
+            sheet.axes.scatter(middles.real, middles.imag, areas, colour, alpha=0.6, linewidths=0, zorder=3)
         for label, style in _CHART.items():
             sheet.line(marks[label], style, zorder=4 if label == "start" else 2)
         yield sheet.picture(f"map-{count}")
 
 
-def _places(campaign: Campaign, name: str) -> tuple[np.ndarray, np.ndarray]:
-    """The normals of a sample of them, and the case of each."""
+def _heaped(points: np.ndarray, weights: np.ndarray, cell: float) -> tuple[np.ndarray, np.ndarray]:
+    """The middle and the weight of the points in each cell of a grid."""
+    cells = np.unique(
+        np.round(points.real / cell) * 10 * _CELLS + np.round(points.imag / cell), return_inverse=True
+    )[1]
+    masses, east, north = (np.bincount(cells, weights * part) for part in (1, points.real, points.imag))
+    return (east + 1j * north) / masses, masses
+
+
+def _places(campaign: Campaign, name: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Their normals, with the case and the weight of each."""
     summary, where = campaign.summary, ["end_lat", "end_lon", "wrecked"]
     if name != WRECK:
         where = [f"worst_lat.{name}", f"worst_lon.{name}"]
     steered = summary["rare"] is not None
     runs: Any = campaign.read([*where, "case", *["stage", "weight"] * steered])
     runs = runs[runs["wrecked"] if name == WRECK else runs[where[0]].notna()]
-    if steered:
-        weights = runs["weight"] if name == summary["rare"] else 1.0 * (runs["stage"] == 0)
-        if weights.any():  # each is kept with a chance that undoes the steering
-            runs = runs[np.diff(np.floor(np.cumsum(weights) / weights.sum() * _MOST_DOTS), prepend=0) > 0]
-    runs = runs.iloc[evenly(len(runs), _MOST_DOTS)]
-    return to_normal(runs[where[0]].to_numpy(), runs[where[1]].to_numpy()), runs["case"].to_numpy()
+    runs = runs.iloc[evenly(len(runs), _MOST_RUNS)]
+    weights = np.ones(len(runs))
+    if steered and (own := runs["weight"] if name == summary["rare"] else 1.0 * (runs["stage"] == 0)).any():
+        runs, weights = runs[own > 0], own[own > 0].to_numpy()
+    return to_normal(runs[where[0]].to_numpy(), runs[where[1]].to_numpy()), runs["case"].to_numpy(), weights

@@ -14,7 +14,7 @@ from ..sheet import Picture, house_style
 from ..units import Scale, quantity
 from ..verdicts import margin_unit
 from . import tables
-from .case_plots import MOST_ROWS, risk_plot, spread_plots
+from .case_plots import FIGURES, MOST_ROWS, histograms, risk_plot, spread_plots
 from .cause_plots import effect_plot, index_plot, rare_plot
 from .maps import violation_maps
 from .sweep_plots import at_risk, calendar_plots, sweep_plots
@@ -36,7 +36,7 @@ def write_campaign_page(campaign: Campaign, worst: int) -> Path:
     with house_style():
         plots = {
             "risks": list(page.risk_plots()),
-            "spreads": list(spread_plots(cases[:MOST_ROWS], labels[:MOST_ROWS])),
+            "spreads": list(page.spreads()),
             "sweeps": [],
             "departures": [],
             "calendar": [] if summary["rare"] else list(calendar_plots(cases, labels)),
@@ -128,21 +128,23 @@ class _Page:
             labels = [self.labels[case["case"]] for case, _ in having]
             yield risk_plot(f"risk-{count}", name, [risk for _, risk in having], labels)
 
+    def spreads(self) -> Iterator[Picture]:
+        if self.cases[1:]:
+            return spread_plots(self.cases[:MOST_ROWS], self.labels[:MOST_ROWS])
+        return histograms(self._campaign.read(["outcome", *FIGURES], 0, self.cases[0]["plain_runs"]))
+
     def causes(self) -> Iterator[dict[str, Any]]:
-        """For each requirement, in its riskiest case that shows any."""
+        """For each requirement, in its riskiest case that shows any. Those that held are shown if all did."""
         explained = [
             (max(having, key=lambda one: one[1]["probability"])[0], name)
             for name in tables.risk_names(self.cases)
             if (having := [(case, risk) for case, risk in self._having(name) if risk.get("causes")])
         ]
-        explained.sort(key=lambda one: not one[0]["requirements"][one[1]]["violations"])
+        explained = [one for one in explained if one[0]["requirements"][one[1]]["violations"]] or explained
         for count, (case, name) in enumerate(explained[:_MOST_PLOTS], start=1):
             risk = case["requirements"][name]
             factors = {factor.name: factor for factor in factors_of(case["parameters"])}
-            shown = [
-                factors[cause["parameter"]]
-                for cause in risk["causes"][: _MOST_EFFECTS if risk["violations"] else 1]
-            ]
+            shown = [factors[cause["parameter"]] for cause in risk["causes"][:_MOST_EFFECTS]]
             columns = [
                 f"margin.{name}",
                 *(column for one in shown for copy in one.columns for column in copy),

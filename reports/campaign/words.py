@@ -17,9 +17,12 @@ _LEAST_PERCENT = 1e-4
 
 def interval(value: float, low: float, high: float, *, signed: bool = False) -> tuple[str, str, str]:
     """Three numbers to the digit that the interval's width can bear. Its ends are rounded outward."""
-    width = high - low or abs(value) or 1
-    decimals = int(max(0, min(1 - math.floor(math.log10(0.5 * width) - 0.3) - 1, 8)))
-    decimals = max(decimals, 0 if not value or signed else min(-math.floor(math.log10(abs(value))), 8))
+    sizes = (
+        0.5 * (high - low),
+        0.1 * (abs(high) if signed or not value else abs(value)) * (not signed or not value),
+    )
+    decimals = max((min(-math.floor(math.log10(size)), 8) for size in sizes if size > 0), default=0)
+    decimals = max(decimals + (0 < high - low < 4 * 10.0**-decimals), 0)
 
     def text(exact: float, rounded: Callable[[float], int]) -> str:
         return f"{rounded(round(exact * 10**decimals, 6)) / 10**decimals:{'+' * signed}z,.{decimals}f}"
@@ -162,12 +165,11 @@ def headline(summary: Json) -> tuple[str, str]:
         )
         for verdict in ("failed", "not shown")
     }
-    parts = [f"a plug-in failed in {summary['errors']:,} runs"] * bool(summary["errors"])
-    parts += [f"{verdict}: {', '.join(names)}" for verdict, names in named.items() if names]
+    parts = [f"A plug-in failed in {summary['errors']:,} runs."] * bool(summary["errors"])
+    named["not shown"] = [name for name in named["not shown"] if name not in named["failed"]]
+    for words, names in zip(("Not met", "Not shown to be met"), named.values(), strict=True):
+        parts += [f"{words}: {', '.join(names).replace(WRECK, f'no {WRECK}')}."] * bool(names)
     if not parts:
         return "Passed", f"Every requirement is met{' in every case' * bool(cases[1:])}."
-    text = "; ".join(parts)
     count = f"{sum(case['passed'] for case in cases)} of {len(cases)} cases pass. " * bool(cases[1:])
-    return "Failed" if named["failed"] or summary[
-        "errors"
-    ] else "Not shown", f"{count}{text[0].upper()}{text[1:]}."
+    return "Failed" if named["failed"] or summary["errors"] else "Not shown", count + " ".join(parts)

@@ -16,6 +16,7 @@ from .rows import counted_against, violated
 from .table import Runs
 
 FIGURES = ("elapsed_s", "fuel_kg", "co2_kg", "distance_m")
+COMPLETED = ("arrived", "on_station")
 PERCENTILES = (0, 5, 25, 50, 75, 95, 100)
 PASSED, FAILED, NOT_SHOWN = "passed", "failed", "not shown"
 _MOST_NAMED = 5
@@ -32,7 +33,7 @@ class Plain(NamedTuple):
 
     @classmethod
     def of(cls, runs: pd.DataFrame, requirements: list[str], evidence: Evidence) -> "Plain":
-        completed = runs["outcome"].isin(("arrived", "on_station")).to_numpy()
+        completed = runs["outcome"].isin(COMPLETED).to_numpy()
         return cls(
             {name: counted_against(runs, name) for name in (*requirements, None)},
             {name: np.where(completed, runs[name], np.nan) for name in FIGURES},

@@ -1,6 +1,7 @@
 """Reducing a violation to the storms and fog banks that it needs, and telling whether two are of a kind."""
 
 from collections.abc import Callable
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -50,7 +51,7 @@ class Kinship:
     def __init__(self, compiled: CompiledScenario, space: Space) -> None:
         entries = system_entries(compiled.scenario.weather)
         edges = np.cumsum([0, *(most_copies(entry) for _, entry in entries)])
-        self._slots = [slice(first, last) for first, last in zip(edges, edges[1:], strict=False)]
+        self._slots = [slice(first, last) for first, last in pairwise(edges)]
         self._scores = [space.of_entry(dotted(key)) for key, _ in entries]
         self.systems = int(edges[-1])
 
