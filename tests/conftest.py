@@ -173,3 +173,24 @@ def ais(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture
+def storm_and_station(scenario_file):
+    """A station, and steady storms on its meridian at the latitudes given, which may be distributions.
+
+    `clear` is violated exactly when one is within `reach` degrees of the station.
+    """
+    from pyproj import Geod
+
+    def write(*latitudes, lon=0, requirement=None, ship=None, **keys):
+        storm = {"core_radius": "2 km", "influence_radius": "20 km", "core_visibility": "500 m"}
+        storms = [storm | {"position": {"lat": lat, "lon": lon}} for lat in latitudes]
+        requirements = {"clear": {"always": "visibility >= 2 km"} | (requirement or {})}
+        return scenario_file(
+            ship, {"storms": storms}, **{"duration": "10 min", "requirements": requirements} | keys
+        )
+
+    distance = 2000 + 18_000 / math.log(20) * math.log((20_000 - 500) / (20_000 - 2000))
+    write.reach = Geod(ellps="WGS84").fwd(0, 0, 0, distance)[1]
+    return write

@@ -12,7 +12,7 @@ from .words import (
     headline,
     percent,
     probability,
-    record_text,
+    record_texts,
     risks_of,
     status,
 )
@@ -36,7 +36,7 @@ def campaign_lines(summary: Json) -> Iterator[str]:
             yield from (f"  doubt      {doubt}" for doubt in risk.get("rare", {}).get("doubts", ()))
         if case["errors"]:
             yield f"  error      in {case['errors']:,} runs. {case['first_errors'][0]['error']}"
-    yield from dict.fromkeys(record_text(record) for case in cases for record in case["records"])
+    yield from record_texts(cases)
     word, sentence = headline(summary)
     yield f"{word.upper()}. {sentence}"
 

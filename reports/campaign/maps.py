@@ -60,9 +60,11 @@ def violation_maps(
         heaviest = max(masses.max() for _, masses, _ in heaps)
         for middles, masses, colour in sorted(heaps, key=lambda heap: -heap[1].sum()):
             areas = np.maximum(masses / heaviest * min(_LARGEST_DOT, _LONE_DOT * heaviest / weights.min()), 3)
-            sheet.axes.scatter(middles.real, middles.imag, areas, colour, alpha=0.6, linewidths=0, zorder=3)
+            sheet.axes.scatter(
+                middles.real, middles.imag, areas, colour, alpha=0.85, ec="white", lw=0.3, zorder=3
+            )
         for label, style in _CHART.items():
-            sheet.line(marks[label], style, zorder=4 if label == "start" else 2)
+            sheet.line(marks[label], style)
         yield sheet.picture(f"map-{count}")
 
 

@@ -18,7 +18,7 @@ from .case_plots import FIGURES, MOST_ROWS, histograms, risk_plot, spread_plots
 from .cause_plots import effect_plot, index_plot, rare_plot
 from .maps import violation_maps
 from .sweep_plots import at_risk, calendar_plots, sweep_plots
-from .words import Json, case_labels, finding, headline, record_text, risks_of, status
+from .words import Json, case_labels, finding, headline, record_texts, risks_of, status
 from .worst import worst_voyages
 
 if TYPE_CHECKING:
@@ -75,7 +75,7 @@ def write_campaign_page(campaign: Campaign, worst: int) -> Path:
         causes=causes,
         rare=rare,
         voyages=voyages,
-        records=list(dict.fromkeys(record_text(record) for case in cases for record in case["records"])),
+        records=record_texts(cases),
         derived=sorted({name for name in ("nwp", "oracle") for case in cases if name in _forecasters(case)}),
         other_ships=len(page.compiled.scenario.vessels) > 1 or "traffic" in cases[0]["sources"],
         scenario_text=(campaign.folder / "scenario.yaml").read_text(encoding="utf-8")[:50_000],
@@ -113,7 +113,8 @@ class _Page:
                     f"In each case alike, {_lowered(name, finding(name, widest))}",
                 )
                 continue
-            for word, (case, risk) in (("riskiest", ranked[-1]), ("safest", ranked[0])):
+            riskiest = max(ranked, key=lambda one: one[1]["probability"])
+            for word, (case, risk) in (("riskiest", riskiest), ("safest", ranked[0])):
                 text = (
                     f"In the {word} case ({self.labels[case['case']]}), {_lowered(name, finding(name, risk))}"
                 )

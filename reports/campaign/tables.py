@@ -73,16 +73,24 @@ def _change(estimate: Json, texts: tuple[str, str]) -> Cell:
     )
 
 
-def comparison_tables(summary: Json) -> Iterator[tuple[str, list[Table]]]:
-    """For each choice, every other value of it against the first."""
-    cases, names = summary["cases"], risk_names(summary["cases"])
+def comparison_tables(summary: Json) -> Iterator[tuple[str, list[Table], list[str]]]:
+    """For each choice, every other value of it against the first; and where no voyage changed at all."""
+    cases = summary["cases"]
+    at_risk = {name for case in cases for name, risk in risks_of(case) if risk["probability"]}
+    names = [name for name in risk_names(cases) if name in at_risk]
     for choice in choices_of(cases[0]):
         pairs = [pair for pair in summary["comparisons"] if pair["differs_in"] == choice]
-        compared, rest, rows = {pair["case"] for pair in pairs}, case_labels(cases, without=choice), []
+        compared, rest = {pair["case"] for pair in pairs}, case_labels(cases, without=choice)
+        rows, unchanged = [], []
         for pair in (pair for pair in pairs if pair["baseline"] not in compared):
             new, old = (
                 choice_text(choice, choices_of(cases[pair[role]])[choice]) for role in ("case", "baseline")
             )
+            if pair["identical"]:
+                unchanged.append(
+                    f"{new} against {old}" + f" ({rest[pair['case']]})" * bool(rest[pair["case"]])
+                )
+                continue
             risks = [pair["wrecks"] if name == WRECK else pair["requirements"].get(name) for name in names]
             cells = [
                 _change(risk, probability(risk, "difference")) if risk else Cell(ABSENT) for risk in risks
@@ -98,8 +106,12 @@ def comparison_tables(summary: Json) -> Iterator[tuple[str, list[Table]]]:
                     *cells,
                 ]
             )
-        if rows:
-            yield choice, list(_tables(["Change", *names, "Time", "Fuel"], rows))
+        if pairs:
+            yield (
+                choice,
+                list(_tables(["Change", *names, "Time", "Fuel"], rows)) * bool(rows),
+                unchanged[:MOST_ROWS],
+            )
 
 
 def value_tables(summary: Json) -> Iterator[Table]:

@@ -136,20 +136,28 @@ def _ruling(risk: Json) -> str:
     return f"That does not show it to be within {allowed}.{more}"
 
 
-def record_text(record: Json) -> str:
-    """How much real weather or traffic lies behind a case."""
+def record_texts(cases: Sequence[Json]) -> list[str]:
+    """How much real weather or traffic lies behind the runs. Each record is told as its first case met it."""
+    records = {
+        (one["of"], *one["files"], one["resampled"]): one for case in cases[::-1] for one in case["records"]
+    }
+    return list(map(_record_text, records.values()))
+
+
+def _record_text(record: Json) -> str:
     files = ", ".join(record["files"][:3]) + f" and {len(record['files']) - 3:,} more" * bool(
         record["files"][3:]
     )
     first, last = (record[end].replace("T", " ")[:16] for end in ("first", "last"))
-    text = f"The runs met {duration(record['used_s'])} of the {record['of']} in {files}, from {first} to {last} UTC."
+    text = f"The runs met the {record['of']} in {files} from {first} to {last} UTC"
+    text += f", starting on {record['days']:,} different days." if record["days"] > 2 else "."
     if record["resampled"] is None:
         return f"{text} That is a single stretch, so the intervals hold for it alone, and say nothing of other days."
     blocks = "whole years" if record["resampled"] == "years" else f"blocks of {duration(record['block_s'])}"
     text += f" Runs that share it are not independent, so the intervals come from resampling {record['blocks']} {blocks}."
     if record["of"] != "weather":
         return f"{text} They say nothing of traffic that is unlike the record's."
-    text += f" So much weather cannot show any probability to be under {percent(record['least_bound'])}."
+    text += f" This much weather cannot show any probability to be under {percent(record['least_bound'])}."
     short = record["block_s"] < 4 * 86400
     return text + " Weather lasts longer than such blocks, so the intervals may still be too narrow." * short
 

@@ -11,11 +11,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.special import fdtrc
 
-_LEAST_RUNS, _MOST_LISTED = 30, 12
+_LEAST_RUNS, _RUNS_IN_A_BIN, _MOST_LISTED = 30, 10, 12
 
-# An index is listed if chance would give it about once in a thousand tries.
-_SIGNIFICANT = 3.1
+# An index is listed if chance would give it less often than this.
+_SIGNIFICANT = 1e-3
 
 
 class Factor(NamedTuple):
@@ -26,7 +27,8 @@ class Factor(NamedTuple):
 def factors_of(columns: list[str]) -> list[Factor]:
     copies: dict[str, dict[str, list[str]]] = {}
     for column in columns:
-        name, copy = re.fullmatch(r"(.*?)(\[\d+\])?", column).groups("")  # pyright: ignore[reportOptionalMemberAccess]
+        name = re.sub(r"\[\d+\]$", "", column)
+        copy = column[len(name) :]
         place = name.removesuffix(".lat").removesuffix(".lon")
         both = f"{place}.lat{copy}" in columns and f"{place}.lon{copy}" in columns
         copies.setdefault(place if both else name, {}).setdefault(copy, []).append(column)
@@ -51,23 +53,11 @@ def bin_edges(values: np.ndarray, count: int) -> np.ndarray:
 class Causes:
     def __init__(self, parameters: pd.DataFrame) -> None:
         self._size = len(parameters)
-        count = int(np.clip(1.5 * self._size ** (1 / 3), 2, 50))
+        factors = factors_of(list(parameters.columns)) if self._size >= _LEAST_RUNS else []
         self._bins = {
-            factor.name: [self._binned(parameters, columns, count) for columns in factor.columns]
-            for factor in (factors_of(list(parameters.columns)) if self._size >= _LEAST_RUNS else [])
+            factor.name: [_binned(parameters, columns, len(factor.columns)) for columns in factor.columns]
+            for factor in factors
         }
-
-    @staticmethod
-    def _binned(parameters: pd.DataFrame, columns: list[str], count: int) -> np.ndarray:
-        """Bin 0 holds the runs that lack this copy."""
-        count = count if len(columns) == 1 else max(round(1.5 * math.sqrt(count)), 2)
-        bins = np.zeros(len(parameters), np.int16)
-        for column in columns:
-            values = numbers_of(parameters[column])
-            bins = bins * count + np.searchsorted(bin_edges(values, count), values, side="right").astype(
-                np.int16
-            )
-        return np.where(parameters[columns[0]].isna(), 0, bins + 1)
 
     def of(self, margins: np.ndarray) -> list[dict[str, Any]]:
         """The parameters that matter, the most first. The copies of a system are summed."""
@@ -89,6 +79,17 @@ class Causes:
         return sorted(found, key=lambda cause: -cause["index"])[:_MOST_LISTED]
 
 
+def _binned(parameters: pd.DataFrame, columns: list[str], copies: int) -> np.ndarray:
+    """Bin 0 holds the runs that lack this copy."""
+    cells = min(1.5 * len(parameters) ** (1 / 3), 50) * len(columns) ** 1.2
+    count = max(round(min(cells, len(parameters) / _RUNS_IN_A_BIN / copies) ** (1 / len(columns))), 2)
+    bins = np.zeros(len(parameters), np.int16)
+    for column in columns:
+        values = numbers_of(parameters[column])
+        bins = bins * count + np.searchsorted(bin_edges(values, count), values, side="right").astype(np.int16)
+    return np.where(parameters[columns[0]].isna(), 0, bins + 1)
+
+
 class _Index(NamedTuple):
     value: float
     error: float  # its standard error, roughly
@@ -97,23 +98,26 @@ class _Index(NamedTuple):
 
 def _index(copies: list[np.ndarray], values: np.ndarray) -> _Index:
     size, centred = len(values), values - values.mean()
-    if not (total := float(centred @ centred)) > 0:
-        return _Index(0.0, 0.0, False)
-    between, freedom = map(sum, zip(*_between_bins(copies, centred), strict=True))
-    if not 0 < freedom < size - 2:
+    squares = centred * centred
+    between, freedom, sparseness = map(sum, zip(*_between_bins(copies, centred), strict=True))
+    if not ((total := float(squares.sum())) > 0 and 0 < freedom < size / 2):
         return _Index(0.0, 0.0, False)
     within = max(total - between, 1e-12 * total) / (size - 1 - freedom)
     value = float(np.clip((between - freedom * within) / total, 0, 1))
-    # Wilson and Hilferty's cube root makes a chi-square nearly normal.
-    score = ((between / freedom / within) ** (1 / 3) - 1 + 2 / (9 * freedom)) * math.sqrt(4.5 * freedom)
-    error = (1 - value) * math.sqrt(4 * value / size + 2 * freedom / size**2)
-    return _Index(value, error, score > _SIGNIFICANT)
+    # A few outlying runs make chance differences between bins larger, as if there were fewer bins.
+    kurtosis = max(size * float(squares @ squares) / total**2 - 3, 0)
+    effective = freedom / (1 + kurtosis * sparseness / (2 * freedom))
+    chance = fdtrc(effective, size - 1 - freedom, between / freedom / within)
+    error = (1 - value) * math.sqrt(
+        4 * value * (1 + kurtosis / 2) / size + 2 * freedom**2 / effective / size**2
+    )
+    return _Index(value, error, chance < _SIGNIFICANT)
 
 
-def _between_bins(copies: list[np.ndarray], centred: np.ndarray) -> Iterator[tuple[float, int]]:
-    """Each copy's sum of squares between its bins, and its degrees of freedom."""
+def _between_bins(copies: list[np.ndarray], centred: np.ndarray) -> Iterator[tuple[float, int, float]]:
+    """For each copy: the sum of squares between its bins, its degrees of freedom, and the sum of 1 / runs."""
     for bins in copies:
         sums, counts = np.bincount(bins, centred)[1:], np.bincount(bins)[1:]
         sums, counts = sums[counts > 0], counts[counts > 0]
         squares = (sums**2 / counts).sum() - sums.sum() ** 2 / max(counts.sum(), 1)
-        yield max(float(squares), 0.0), max(len(counts) - 1, 0)
+        yield max(float(squares), 0.0), max(len(counts) - 1, 0), float((1 / counts).sum())

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from .estimates import Evidence
 from .risks import Plain
 
 FLOOR, CEILING = "none", "oracle"
@@ -52,11 +51,16 @@ def compare_cases(cases: Sequence[About], plains: Sequence[Plain]) -> list[dict[
         pairs |= {
             pair: None for pair in combinations(range(len(cases)), 2) if not {pair, pair[::-1]} & pairs.keys()
         }
-    return [
-        {"baseline": old, "case": new, "differs_in": choice, **difference(plains[old], plains[new])}
-        | _rare_difference(cases[old], cases[new], plains[old], plains[new])
-        for (old, new), choice in pairs.items()
-    ]
+    found = []
+    for (old, new), choice in pairs.items():
+        found.append(
+            {"baseline": old, "case": new, "differs_in": choice, **difference(plains[old], plains[new])}
+        )
+        for name, risk in cases[new]["requirements"].items():
+            if "rare" in risk:
+                found[-1]["requirements"][name] = _unpaired_difference(cases[old]["requirements"][name], risk)
+                found[-1]["identical"] = False
+    return found
 
 
 def difference(baseline: Plain, case: Plain) -> dict[str, Any]:
@@ -76,6 +80,10 @@ def difference(baseline: Plain, case: Plain) -> dict[str, Any]:
     }
     return {
         "runs": len(case.redraws),
+        "identical": not any(risk["cured"] or risk["caused"] for risk in risks.values())
+        and all(
+            np.array_equal(own, baseline.figures[name], equal_nan=True) for name, own in case.figures.items()
+        ),
         "unpaired": (case.redraws != baseline.redraws).sum(),
         "wrecks": risks.pop(None),
         "requirements": risks,
@@ -98,23 +106,12 @@ def _on_the_same_seeds(*plains: Plain) -> list[Plain]:
     ]
 
 
-def _rare_difference(old: About, new: About, *plains: Plain) -> dict[str, Any]:
+def _unpaired_difference(old: About, new: About) -> dict[str, Any]:
     """Each case has its own sample of a rare violation, so their intervals are combined (Zou and Donner 2008)."""
-    for name, risk in new["requirements"].items():
-        if "rare" in risk:
-            base = old["requirements"][name]
-            change = risk["probability"] - base["probability"]
-            down = math.hypot(risk["probability"] - risk["low"], base["high"] - base["probability"])
-            up = math.hypot(risk["high"] - risk["probability"], base["probability"] - base["low"])
-            rare = {
-                "difference": change,
-                "low": change - down,
-                "high": change + up,
-                "cured": None,
-                "caused": None,
-            }
-            return {"requirements": difference(*plains)["requirements"] | {name: rare}}
-    return {}
+    change = new["probability"] - old["probability"]
+    down = math.hypot(new["probability"] - new["low"], old["high"] - old["probability"])
+    up = math.hypot(new["high"] - new["probability"], old["probability"] - old["low"])
+    return {"difference": change, "low": change - down, "high": change + up, "cured": None, "caused": None}
 
 
 def forecast_values(cases: Sequence[About], plains: Sequence[Plain]) -> Iterator[dict[str, Any]]:
@@ -125,9 +122,10 @@ def forecast_values(cases: Sequence[About], plains: Sequence[Plain]) -> Iterator
             floor, ceiling = numbers.pop(FLOOR), numbers.pop(CEILING)
             for number in numbers.values():
                 own, low, high = _on_the_same_seeds(plains[number], plains[floor], plains[ceiling])
-                evidence: Evidence = low.evidence
                 shares = {
-                    name: evidence.share_of_gap(hits, low.against[name], high.against[name]).named("share")
+                    name: low.evidence.share_of_gap(hits, low.against[name], high.against[name]).named(
+                        "share"
+                    )
                     for name, hits in own.against.items()
                     if name is not None
                 }

@@ -36,13 +36,12 @@ class Record(NamedTuple):
 
     def describe(self) -> dict[str, Any]:
         grouping, length = self.grouping(), self._blocks()[1]
-        starts = np.unique(self.times)
         return {
             "of": self.of,
             "files": self.files,
-            "first": iso_time(starts[0]),
-            "last": iso_time(starts[-1] + self.duration),
-            "used_s": float(np.minimum(np.diff(starts), self.duration).sum() + self.duration),
+            "first": iso_time(self.times.min()),
+            "last": iso_time(self.times.max() + self.duration),
+            "days": len(np.unique(self.times // DAY)),
             "resampled": None if grouping is None else "years" if length == YEAR else "blocks",
             "blocks": 1 if grouping is None else int(grouping.blocks.max()) + 1,
             "block_s": None if grouping is None else length,

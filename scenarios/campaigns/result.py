@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 import pyarrow.dataset as ds
+from pyarrow import csv
 
 from ...sim.errors import InputError
 from ..compiler import CompiledScenario
-from ..compiler.draws import TIMES
 from ..folders import SUMMARY
 from ..opening import open_scenario
 from ..registry import PluginSource
@@ -55,19 +55,16 @@ class Findings:
         self, columns: Sequence[str] | None = None, case: int | None = None, most: int | None = None
     ) -> pd.DataFrame:
         """Part of the table of runs, for when all of it would be too large: at `most` so many of one `case`."""
-        path, wanted = self.folder / self.summary["table"], columns and list(dict.fromkeys(columns))
-        first = (case or 0) * self.summary["runs"]
-        count = most or (None if case is None else self.summary["runs"])
+        path, wanted = self.folder / self.summary["table"], columns and list({*columns, "case"})
+        source: Any = path
         if path.suffix == ".csv":
-            cells: Any = {"keep_default_na": False, "na_values": [""], "float_precision": "round_trip"}
-            rows: Any = {"skiprows": range(1, first + 1), "nrows": count}
-            runs = pd.read_csv(path, usecols=wanted, low_memory=False, **rows, **cells)
-            return runs.assign(
-                **{name: pd.to_datetime(runs[name], format="ISO8601") for name in TIMES if name in runs}
-            )
+            cells = csv.ConvertOptions(include_columns=wanted, null_values=[""], strings_can_be_null=True)
+            source = csv.read_csv(path, None, csv.ParseOptions(newlines_in_values=True), cells)
         chosen: Any = None if case is None else ds.field("case") == case
-        scanner = ds.dataset(path).scanner(wanted, filter=chosen, batch_readahead=1)
-        return (scanner.to_table() if count is None else scanner.head(count)).to_pandas()
+        scanner = ds.dataset(source).scanner(
+            columns and list(dict.fromkeys(columns)), filter=chosen, batch_readahead=1
+        )
+        return (scanner.to_table() if most is None else scanner.head(most)).to_pandas()
 
 
 class Campaign(Findings):

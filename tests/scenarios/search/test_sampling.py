@@ -1,0 +1,82 @@
+"""The samplers on margins whose risk is known, with no engine."""
+
+import numpy as np
+import pytest
+from scipy.special import ndtr, ndtri
+
+from offing.scenarios.search.hunt import hunt
+from offing.scenarios.search.rare import sample_rare
+from offing.scenarios.search.subset import subset_simulation
+from offing.scenarios.search.tilt import Tilt
+
+TRUTH = 1e-5
+HALF = -ndtri(TRUTH / 2)
+
+
+def disc(z, centre, share):
+    """Flat far away, as visibility is."""
+    distance = np.hypot(*(ndtr(z) - centre).T) - np.sqrt(share * TRUTH / np.pi)
+    return np.float32(1 - np.exp(-distance / 0.01)).astype(float)
+
+
+# Dimensions, and the margin.
+PROBLEMS = {
+    "both tails": (20, lambda z: HALF - abs(z[:, 0])),
+    "a steep cause behind a gentle one": (5, lambda z: np.minimum(HALF - z[:, 0], 2.5 * (HALF - z[:, 1]))),
+    "two discs": (6, lambda z: np.minimum(disc(z[:, :2], (0.4, 0.7), 0.5), disc(z[:, :2], (0.8, 0.1), 0.5))),
+    "a thin diagonal": (8, lambda z: abs(ndtr(z[:, 0]) - ndtr(z[:, 1])) - TRUTH / 2),
+    "a sum": (10, lambda z: -ndtri(TRUTH) - z.sum(axis=1) / 10**0.5),
+    "any of four copies": (
+        40,
+        lambda z: np.min([disc(z[:, n : n + 2], (0.4, 0.7), 0.25) for n in (0, 2, 4, 6)], 0),
+    ),
+}
+
+
+@pytest.mark.parametrize("name", PROBLEMS)
+def test_importance_sampling_finds_every_region(name):
+    (dimensions, margin), estimates = PROBLEMS[name], []
+    level = Tilt.level(dimensions, [np.arange(8).reshape(4, 2)] * ("copies" in name))
+    for rng in map(np.random.default_rng, range(100, 105)):
+
+        def sail(z, rng=rng):
+            z = rng.standard_normal((z, dimensions)) if isinstance(z, int) else z
+            return z, margin(z)
+
+        sampling = sample_rare(sail, level, 10_000, rng)
+        assert len(sampling.shares) == 10_000
+        estimates.append(sampling.shares @ (margin(sampling.scores) < 0))
+    assert sum(estimate == pytest.approx(TRUTH, rel=0.15) for estimate in estimates) >= 4
+
+
+def test_a_tilts_weights_undo_it():
+    rng = np.random.default_rng(0)
+    points = rng.standard_normal((300, 7)) * [1, 0.5, 1, 1, 1, 1, 0.6] + [1, 0, 0, 0, 0, 0, -1]
+    points[:, 0] += 0.5 * points[:, 1]
+    tilt = Tilt.level(7, [np.arange(6).reshape(3, 2)]).refitted(points, np.ones(300), rng)
+    z = tilt.sample(200_000, rng)
+    weights = np.exp(-tilt.log_ratio(z))
+    assert z[:, 6].mean() < -0.8 and weights.mean() == pytest.approx(1, abs=0.02)
+    assert np.average(z, axis=0, weights=weights) == pytest.approx(0, abs=0.03)
+    assert np.cov(z.T, aweights=weights) == pytest.approx(np.eye(7), abs=0.05)
+
+
+@pytest.mark.parametrize("hidden", [False, True])
+def test_subset_simulation_is_right_on_average(hidden):
+    def margin(z):
+        margins = -ndtri(1e-4) - z.sum(axis=1) / 30**0.5
+        return np.where(hidden & (margins > 2.3), np.inf, margins)  # as where `when` seldom holds
+
+    estimates = []
+    for rng in map(np.random.default_rng, range(30)):
+        z = rng.standard_normal((1000, 30))
+        chains = subset_simulation(margin, z, margin(z), 7000, rng)
+        estimates.append(chains.shares @ (margin(chains.scores) < 0))
+    assert np.mean(estimates) == pytest.approx(1e-4, rel=0.2)
+
+
+@pytest.mark.parametrize("name", PROBLEMS)
+def test_a_hunt_needs_a_fiftieth_of_the_runs_of_random_sampling(name):
+    dimensions, margin = PROBLEMS[name]
+    for rng in map(np.random.default_rng, range(5)):
+        assert hunt(lambda z: {"it": margin(z)}, ["it"], dimensions, 2000, rng)["it"]
