@@ -10,7 +10,7 @@ import numpy as np
 
 from .brief import Brief, brief_of
 from .earth import NAUTICAL_MILE, wgs84
-from .env.policy import gives_orders
+from .env.policy import BatchPolicy, gives_orders
 from .errors import RunError
 from .forecasts.feeds import Feed
 from .forecasts.forecast import Forecast, Outlook
@@ -104,6 +104,7 @@ class Pilot:
         if not self.silent:
             self._schedule.reset(rows)
             self.overruled[rows] = False
+        if not (self.silent or isinstance(self._choice.example, BatchPolicy)):
             for row, seed in zip(rows.tolist(), self._worlds.clocks["seed"][rows].tolist(), strict=True):
                 self._instances[row] = self._choice.start(seed, self._setup.vessels[self._vessel].name)
 
