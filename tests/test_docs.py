@@ -43,6 +43,14 @@ def test_the_python_page_runs(tmp_path, monkeypatch, capsys):
     assert list(tmp_path.glob("runs/*/report.html")) and "drone_lost" in capsys.readouterr().out
 
 
+@pytest.mark.parametrize("page", ["docs/campaigns.md", "docs/rare.md"])
+def test_the_campaign_pages_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for block in blocks(page, "python"):
+        exec(block, {})
+    assert len(list(tmp_path.rglob("report.html"))) == 2  # its own, and one voyage's
+
+
 def test_the_environments_page_runs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {}

@@ -1,9 +1,12 @@
 import json
+import os
+import shutil
 from functools import cache
 from typing import NamedTuple
 
 import pandas as pd
 import pytest
+from playwright.sync_api import sync_playwright
 
 from offing.reports import write_report
 from offing.scenarios import RunError, run
@@ -184,3 +187,16 @@ def every_case(request):
 @pytest.fixture
 def hostile_names():
     return HOSTILE
+
+
+QUIET = ("background-networking", "component-update", "sync", "quic")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    if program is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on PATH")
+    with sync_playwright() as playwright:
+        switches = [*(f"--disable-{feature}" for feature in QUIET), "--no-first-run"]
+        yield playwright.chromium.launch(executable_path=program, args=switches)

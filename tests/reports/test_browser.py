@@ -1,25 +1,11 @@
 import base64
 import io
-import os
-import shutil
 
 import pytest
 from PIL import Image
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from offing.reports.palette import BANDS, TRAFFIC
-
-QUIET = ("background-networking", "component-update", "sync", "quic")
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    if program is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on PATH")
-    with sync_playwright() as playwright:
-        switches = [*(f"--disable-{feature}" for feature in QUIET), "--no-first-run"]
-        yield playwright.chromium.launch(executable_path=program, args=switches)
 
 
 @pytest.fixture
