@@ -109,7 +109,7 @@ def campaign(
         int, Option(help="How many of the worst voyages get a report.", metavar="N", min=0, max=100)
     ] = 6,
 ) -> None:
-    """Estimate how likely each violation is, and compare cases. Exits with 1 unless every requirement passes."""
+    """Estimate how likely each violation is, and compare cases. Exits with 1 unless all pass."""
     from ..reports.campaign.console import campaign_lines
     from ..scenarios.campaigns.cases import parse_sweeps
 

@@ -32,7 +32,7 @@ def write_training_report(trained: Training) -> Path:
 
 
 def write_campaign_report(campaign: Campaign, worst: int = 6) -> Path:
-    """The same for a campaign, in its folder, with a report of its own for each of so many of its worst runs."""
+    """The same for a campaign, in its folder, with a report of each of so many of its worst runs."""
     from .campaign.page import write_campaign_page
 
     return write_campaign_page(campaign, worst)

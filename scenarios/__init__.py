@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from ..sim.errors import InputError, RunError
     from .authoring import available, check, new
+    from .campaigns.falsifying import Falsification, falsify
     from .campaigns.result import Campaign, open_campaign
     from .campaigns.running import campaign
     from .comparison import compare
@@ -15,7 +16,6 @@ if TYPE_CHECKING:
     from .loader import bundled_scenarios, json_schema, load_scenario
     from .opening import open_scenario
     from .result import RunResult
-    from .search.falsifying import Falsification, falsify
     from .simulation import Simulation, run
     from .training import Training, train
     from .true_weather import weather_at, write_weather_grid
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 _MODULES = {
     "Campaign": ".campaigns.result",
     "CompiledScenario": ".compiler",
-    "Falsification": ".search.falsifying",
+    "Falsification": ".campaigns.falsifying",
     "InputError": "..sim.errors",
     "RunError": "..sim.errors",
     "RunResult": ".result",
@@ -36,7 +36,7 @@ _MODULES = {
     "compare": ".comparison",
     "evaluate": ".evaluation",
     "evaluation_seeds": ".evaluation",
-    "falsify": ".search.falsifying",
+    "falsify": ".campaigns.falsifying",
     "inspect_file": ".inspection",
     "json_schema": ".loader",
     "load_scenario": ".loader",

@@ -62,7 +62,7 @@ def labels(compiled: CompiledScenario) -> dict[str, str]:
     return {"agent": vessel.agent.label, "forecaster": forecaster}
 
 
-def voyage_columns(setup: Setup, worlds: Worlds) -> dict[str, np.ndarray]:
+def voyage_columns(setup: Setup, worlds: Worlds) -> dict[str, Any]:
     """The first vessel's figures and every requirement's margin, in worlds that are over."""
     from ..sim.env.reward import returns
     from ..sim.requirements.verdicts import final_margins

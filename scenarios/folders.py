@@ -99,9 +99,13 @@ def write_json(path: Path, content: Any) -> None:
         file.write(json.dumps(content, indent=2, ensure_ascii=False, allow_nan=False).encode() + b"\n")
 
 
+def slug(name: str) -> str:
+    """A name is text and never a path, so only its letters and digits are used in one."""
+    return "-".join(re.findall("[A-Za-z0-9]+", name))[:60]
+
+
 def _fresh_folder(name: str) -> Path:
-    """A scenario's name is text and never a path, so only its letters and digits are used."""
-    stem = f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{'-'.join(re.findall('[A-Za-z0-9]+', name))[:60] or 'run'}"
+    stem = f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{slug(name) or 'run'}"
     Path("runs").mkdir(exist_ok=True)
     path, numbers = Path("runs", stem), count(2)
     while True:

@@ -11,6 +11,7 @@ from ...sim.earth import to_normal
 from ..base_map import BaseMap, frame
 from ..logbook import evenly, route_line
 from ..palette import ALARM, INK, MUTED, SERIES, ZONE
+from ..projection import Points
 from ..sheet import Key, Picture, dots, joined, short
 from .tables import risk_names
 from .words import WRECK, risks_of
@@ -47,7 +48,8 @@ def violation_maps(
     for count, (name, (normals, owners, weights)) in enumerate(zip(names, places, strict=True), start=1):
         groups = {name if name == WRECK else "violations": (np.ones(len(owners), bool), ALARM)}
         if 1 < len(cases) <= _MOST_COLOURS:
-            groups = {f"{n}: {short(labels[n], 32)}": (owners == n, SERIES[n]) for n in np.unique(owners)}
+            present = map(int, np.unique(owners))
+            groups = {f"{n}: {short(labels[n], 32)}": (owners == n, SERIES[n]) for n in present}
         key = {label: dots(colour, 5) for label, (_, colour) in groups.items()}
         key |= {label: style for label, style in _CHART.items() if len(marks[label])}
         sheet = base.sheet(short(name, 40) + ", in all cases" * (len(cases) > _MOST_COLOURS), key)
@@ -68,7 +70,7 @@ def violation_maps(
         yield sheet.picture(f"map-{count}")
 
 
-def _heaped(points: np.ndarray, weights: np.ndarray, cell: float) -> tuple[np.ndarray, np.ndarray]:
+def _heaped(points: Points, weights: np.ndarray, cell: float) -> tuple[Points, np.ndarray]:
     """The middle and the weight of the points in each cell of a grid."""
     cells = np.unique(
         np.round(points.real / cell) * 10 * _CELLS + np.round(points.imag / cell), return_inverse=True

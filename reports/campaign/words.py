@@ -1,13 +1,13 @@
 """Probabilities, intervals and cases in words, for the terminal, the page and JUnit alike."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from ...scenarios.campaigns.comparisons import choices_of
 from ..units import ABSENT, Scale, duration, number, scale_for
 
-Json = Mapping[str, Any]
+Json = dict[str, Any]
 
 WRECK = "grounding or collision"
 
@@ -62,7 +62,7 @@ def amount(figure: Json, key: str, unit: str | Scale) -> tuple[str, str]:
         return ABSENT, ""
     signed, known = key == "difference", figure["low"] is not None and figure["high"] is not None
     scale = scale_for(unit, abs(figure[key]))
-    ends = (figure["low"], figure["high"]) if known else (0.99 * figure[key], 1.01 * figure[key])
+    ends: Any = (figure["low"], figure["high"]) if known else (0.99 * figure[key], 1.01 * figure[key])
     if known and ends[1] - ends[0] < 1e-3 * abs(figure[key]):
         return (
             f"{'+' * (signed and figure[key] > 0)}{number(scale(figure[key]), 4)} {scale.unit}",
@@ -119,7 +119,8 @@ def finding(name: str, risk: Json) -> str:
         )
         text += f": a probability of {value} (95% interval {span})."
     else:
-        text = f"{happened} in none of {runs}: with 95% confidence, the probability is at most {span.split()[-1]}."
+        text = f"{happened} in none of {runs}: "
+        text += f"with 95% confidence, the probability is at most {span.split()[-1]}."
     if risk.get("exercised") == 0 and not risk["undecided"]:
         text += " Its `when` never held, so it was not put to the test."
     doubts = " ".join(risk.get("rare", {}).get("doubts", ()))
@@ -152,9 +153,10 @@ def _record_text(record: Json) -> str:
     text = f"The runs met the {record['of']} in {files} from {first} to {last} UTC"
     text += f", starting on {record['days']:,} different days." if record["days"] > 2 else "."
     if record["resampled"] is None:
-        return f"{text} That is a single stretch, so the intervals hold for it alone, and say nothing of other days."
+        return f"{text} That is a single stretch, so the intervals say nothing of other days."
     blocks = "whole years" if record["resampled"] == "years" else f"blocks of {duration(record['block_s'])}"
-    text += f" Runs that share it are not independent, so the intervals come from resampling {record['blocks']} {blocks}."
+    text += " Runs that share it are not independent, "
+    text += f"so the intervals come from resampling {record['blocks']} {blocks}."
     if record["of"] != "weather":
         return f"{text} They say nothing of traffic that is unlike the record's."
     text += f" This much weather cannot show any probability to be under {percent(record['least_bound'])}."

@@ -47,8 +47,9 @@ def parse_sweeps(settings: Iterable[str]) -> dict[str, list[str]]:
     for setting in settings:
         key, equals, values = (part.strip() for part in setting.partition("="))
         expected = 'Expected KEY=A,B, as in vessels.0.speed="10 kn,12 kn".'
+        text = f"[{values}]"
         try:
-            listed = yaml_tree.compose(text := f"[{values}]")
+            listed = yaml_tree.compose(text)
         except InputError:
             listed = None
         if not (key and equals and isinstance(listed, SequenceNode) and listed.value):

@@ -1,4 +1,4 @@
-"""Paired comparisons: what changes from one case to another on the same seeds, and what a forecast is worth."""
+"""Paired comparisons: what changes between cases on the same seeds, and what a forecast is worth."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -22,7 +22,7 @@ def choices_of(case: About) -> dict[str, str]:
 
 
 def alike_but(cases: Sequence[About], choice: str) -> list[list[About]]:
-    """The groups of cases that differ in nothing else. Where there is a case with no forecast, it comes first."""
+    """The groups of cases that differ in nothing else. One with no forecast comes first."""
     groups: dict[tuple[str, ...], list[About]] = {}
     # A sweep of the agent or its options changes its label too.
     tied = next((role for role in ("agent", "forecaster") if choice.startswith(f"vessels.0.{role}")), choice)
@@ -107,7 +107,7 @@ def _on_the_same_seeds(*plains: Plain) -> list[Plain]:
 
 
 def _unpaired_difference(old: About, new: About) -> dict[str, Any]:
-    """Each case has its own sample of a rare violation, so their intervals are combined (Zou and Donner 2008)."""
+    """Each case has its own sample, so their intervals are combined (Zou and Donner 2008)."""
     change = new["probability"] - old["probability"]
     down = math.hypot(new["probability"] - new["low"], old["high"] - old["probability"])
     up = math.hypot(new["high"] - new["probability"], old["probability"] - old["low"])
@@ -115,7 +115,7 @@ def _unpaired_difference(old: About, new: About) -> dict[str, Any]:
 
 
 def forecast_values(cases: Sequence[About], plains: Sequence[Plain]) -> Iterator[dict[str, Any]]:
-    """For each forecaster that was run beside `none` and `oracle`: its share of what a perfect one would save."""
+    """For each forecaster beside `none` and `oracle`: its share of what a perfect one would save."""
     for group in alike_but(cases, "forecaster"):
         numbers = {case["forecaster"]: case["case"] for case in group}
         if FLOOR in numbers and CEILING in numbers:

@@ -46,7 +46,7 @@ def runs_to_show(probability: float, allowed: float) -> int | None:
 
 
 def weighted_sum(contributions: np.ndarray, variance: float) -> Estimate:
-    """The gamma interval of Fay and Feuer (1997), which is exact for equal weights and wide for a few heavy ones."""
+    """Fay and Feuer's (1997) gamma interval: exact for equal weights, and wide for a few heavy ones."""
     total, heaviest = float(contributions.sum()), float(contributions.max())
     variance = max(variance, 1e-12 * total**2)
     low = gammaincinv(total**2 / variance, _TAIL) * variance / total
@@ -91,7 +91,7 @@ class Evidence(NamedTuple):
         share, runs = float(hits.mean()), float(len(hits))
         if not self.groupings:
             return clopper_pearson(int(hits.sum()), runs)
-        # Korn and Graubard (1998): the exact interval, at the number of independent runs that these are worth.
+        # Korn and Graubard (1998): the exact interval, for the independent runs that these are worth.
         if (variance := self._block_variance(hits)) == math.inf:
             return Estimate(share, 0.0, 1.0)
         if variance > 0:
@@ -113,7 +113,7 @@ class Evidence(NamedTuple):
         return Estimate(mean := float(values.mean()), mean - reach, mean + reach)
 
     def difference(self, hits: np.ndarray, baseline: np.ndarray) -> Estimate:
-        """Of two probabilities on the same seeds, by Bonett and Price (2012). It has width even if they agree."""
+        """Of two probabilities on the same seeds, by Bonett and Price (2012). It always has width."""
         runs = len(hits) + 2
         gained, lost = (np.sum(hits & ~baseline) + 1) / runs, (np.sum(baseline & ~hits) + 1) / runs
         changes = hits.astype(float) - baseline

@@ -121,7 +121,7 @@ class _Shelf:
 
 
 def _lay_out(files: dict[str, bytes]) -> Callable[[str], Path]:
-    """Where this machine has the files: in their own places if it sees the same there, or else in its cache."""
+    """Where this machine has the files: in their places if it sees the same there, or else in its cache."""
     try:
         if all(Path(name).read_bytes() == content for name, content in files.items()):
             return Path

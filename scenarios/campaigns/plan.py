@@ -25,7 +25,7 @@ MAX_RUNS = 50_000_000  # over all cases
 
 
 def checked_count(count: Any, what: str, most: int) -> int:
-    if isinstance(count, bool) or not (isinstance(count, Real) and 1 <= count <= most and count % 1 == 0):
+    if not (isinstance(count, Real) and 1 <= float(count) <= most and float(count).is_integer()):
         raise InputError(f"Expected 1 to {most:,} {what}, not {count!r}.")
     return int(float(count))
 

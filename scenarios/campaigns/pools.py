@@ -16,7 +16,7 @@ from .rows import Batch
 
 log = logging.getLogger("offing")
 
-_SETTINGS = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+_SETTINGS: dict[str, str] = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 _SETTINGS["LOKY_MAX_MEMORY_LEAK_SIZE"] = "1e12"  # or it would take a later case's data for a leak
 
 

@@ -134,7 +134,7 @@ def _stages(sampling: Sampling, hits: np.ndarray, margins: np.ndarray) -> list[d
 def _where_they_lie(
     table: Runs, weights: np.ndarray, plain: np.ndarray, effective: float
 ) -> list[dict[str, Any]]:
-    """The parameters whose distribution among violations is farthest from their own (Kolmogorov's distance)."""
+    """The parameters that are most unusual among violations, by Kolmogorov's distance."""
     found, size = [], len(table.parameters)
     weights, plain = weights[:size], plain[:size]
     for name, column in table.parameters.items():

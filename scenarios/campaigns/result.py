@@ -54,7 +54,7 @@ class Findings:
     def read(
         self, columns: Sequence[str] | None = None, case: int | None = None, most: int | None = None
     ) -> pd.DataFrame:
-        """Part of the table of runs, for when all of it would be too large: at `most` so many of one `case`."""
+        """Part of the table of runs, which may be large: at `most` so many of one `case`."""
         path, wanted = self.folder / self.summary["table"], columns and list({*columns, "case"})
         source: Any = path
         if path.suffix == ".csv":

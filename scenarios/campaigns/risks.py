@@ -60,7 +60,7 @@ def summarise_case(
         if rare and rare[0] == about.name:
             estimate, risk["rare"] = weigh_rare(case, table, *rare)
             # An estimate in doubt can fail a requirement, but only the plain runs can then pass it.
-            verdict = _verdict(estimate, allowed, counted_against(every, about.name).any())
+            verdict = _verdict(estimate, allowed, counted_against(every, about.name))
             if verdict == PASSED and risk["rare"]["doubts"] and risk["verdict"] != PASSED:
                 verdict = NOT_SHOWN
             risk |= _counts(every, about.name) | estimate.named("probability")
@@ -99,7 +99,7 @@ def _risk(
     runs: pd.DataFrame, every: pd.DataFrame, name: str | None, allowed: float, evidence: Evidence
 ) -> dict[str, Any]:
     estimate = evidence.probability(violated(runs, name), runs["undecided"].to_numpy())
-    verdict = _verdict(estimate, allowed, counted_against(every, name).any())
+    verdict = _verdict(estimate, allowed, counted_against(every, name))
     more_would_help = verdict == NOT_SHOWN and not evidence.groupings
     broken = every.loc[violated(every, name), ["seed"] if name is None else ["seed", f"margin.{name}"]]
     worst = broken.head(_MOST_NAMED) if name is None else broken.nsmallest(_MOST_NAMED, f"margin.{name}")
@@ -122,9 +122,9 @@ def _counts(runs: pd.DataFrame, name: str | None) -> dict[str, int]:
     }
 
 
-def _verdict(estimate: Estimate, allowed: float, any_against: bool) -> str:
+def _verdict(estimate: Estimate, allowed: float, against: np.ndarray) -> str:
     if not allowed:
-        return FAILED if any_against else PASSED
+        return FAILED if against.any() else PASSED
     return PASSED if estimate.high <= allowed else FAILED if estimate.low > allowed else NOT_SHOWN
 
 

@@ -60,7 +60,7 @@ def _table(compiled: CompiledScenario, drawn: Draw, errors: Mapping[int, str]) -
     for row, error in errors.items():
         failed[row], messages[row] = True, error[:_LONGEST_ERROR].encode(errors="replace").decode()
     wrecks = np.isin(outcomes, (GROUNDED, COLLIDED))
-    found = voyage_columns(compiled.setup, worlds) | {"wrecked": wrecks.any(axis=1)}
+    found: dict[str, Any] = voyage_columns(compiled.setup, worlds) | {"wrecked": wrecks.any(axis=1)}
     found |= dict(_places(compiled, worlds, found, wrecks.argmax(axis=1)))
     for name, values in found.items():
         if values.dtype.kind == "f":

@@ -91,8 +91,7 @@ def _writer(path: Path, schema: pa.Schema, format: TableFormat) -> Iterator[Call
             yield lambda table: write_csv(table.to_pandas(), text, headings=not file.tell())
             text.detach()
         else:
+            indexed: Any = ["seed", "case"]
             repeating: Any = [field.name for field in schema if not pa.types.is_floating(field.type)][1:]
-            with pq.ParquetWriter(
-                file, schema, use_dictionary=repeating, write_statistics=["seed", "case"]
-            ) as out:
+            with pq.ParquetWriter(file, schema, use_dictionary=repeating, write_statistics=indexed) as out:
                 yield out.write_table

@@ -1,4 +1,4 @@
-"""Hunting for violations: small populations, each climbing down one requirement's margin from its own start."""
+"""Hunting for violations: small populations, each climbing down one margin from its own start."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence

@@ -65,7 +65,7 @@ def fit_mixture(z: np.ndarray, weights: np.ndarray, split: bool = True) -> Mixtu
 
 def _cap(membership: np.ndarray, weights: np.ndarray) -> float:
     """Truncated importance sampling (Ionides 2008), a little more severely."""
-    return 0.5 * (membership @ weights) / math.sqrt(membership.sum())
+    return 0.5 * float(membership @ weights) / math.sqrt(membership.sum())
 
 
 def effective_count(weights: np.ndarray) -> float:
@@ -128,7 +128,7 @@ def _group(z: np.ndarray, weights: np.ndarray) -> np.ndarray:
 
 
 def _cuts(z: np.ndarray, weights: np.ndarray) -> list[np.ndarray]:
-    """Ways to part the points: by a crowded range of one score, or across a lobe's shortest or longest axis."""
+    """Ways to part the points: by a crowded range of a score, or across a lobe's first or last axis."""
     if len(z) < 2 * LEAST_POINTS:
         return []
     lobe = _fit_lobe(z, weights)

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
@@ -30,7 +30,7 @@ def present_systems(compiled: CompiledScenario, drawn: Draw) -> np.ndarray:
 def plain_text(
     compiled: CompiledScenario, text: str, drawn: Draw, kept: np.ndarray, digits: int, **keys: Any
 ) -> str:
-    """`text` is the scenario's, and `keys` are put at its top. The systems that are not `kept` are left out."""
+    """`text` is the scenario's, and `keys` are put at its top. Only the `kept` systems are written."""
     data = json.loads(
         json.dumps(yaml_tree.to_data(yaml_tree.compose(text)))
     )  # nothing is shared in this copy
@@ -62,7 +62,7 @@ def plain_text(
 
 
 def _fix(data: Any, place: Key, value: float, digits: int) -> None:
-    *path, last = place
+    path, last = place[:-1], cast(Any, place[-1])
     for part, following in zip(path, place[1:], strict=True):
         if isinstance(data, dict):
             if isinstance(following, int) and isinstance(
@@ -81,7 +81,7 @@ def _fix(data: Any, place: Key, value: float, digits: int) -> None:
     is_angle = last in _ANGLES or (isinstance(last, int) and path[-1] in _ANGLES)
     if is_angle and not -180 <= value <= 360:
         value %= 360
-    data[last] = in_unit_of(example, value, digits + 3 * (last in ("lat", "lon")))
+    cast(Any, data)[last] = in_unit_of(example, value, digits + 3 * (last in ("lat", "lon")))
 
 
 def _pruned(data: Any) -> Any:
@@ -97,7 +97,7 @@ def _pruned(data: Any) -> Any:
     }
 
 
-def _lay_out(node: Node) -> None:
+def _lay_out(node: Any) -> None:
     """Only what holds nothing but a few single values stays on one line."""
     children = list(_children(node))
     node.flow_style = len(children) <= 4 and all(isinstance(child, ScalarNode) for child in children)

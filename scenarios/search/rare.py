@@ -8,12 +8,11 @@ Where no tilt fits the least margins, as when several storms must meet, subset s
 """
 
 import math
-from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from .subset import subset_simulation
+from .subset import Sail, subset_simulation
 from .tilt import Tilt
 
 LEAST_RUNS = 1000
@@ -28,9 +27,6 @@ _COUNTED_STAGES = (1, 2, 3, 4)  # their sizes, in proportion
 _LEADING, _VIOLATING, _FITTING = 0.16, 0.04, 0.3
 _MOST_MISFITS = 3  # in a row
 _MOSTLY = 0.4  # of a tilt
-
-# From scores, or for the seeds' own a count: the scores that were sailed, and their margins.
-Sail = Callable[[np.ndarray | int], tuple[np.ndarray, np.ndarray]]
 
 
 class Sampling(NamedTuple):
@@ -150,7 +146,7 @@ def _by_subsets(
     rng: np.random.Generator,
 ) -> Sampling:
     plain, spent = len(pilots[0]), len(margins) - len(pilots[0])
-    chains = subset_simulation(lambda z: sail(z)[1], pilots[0], margins[:plain], runs - len(margins), rng)
+    chains = subset_simulation(sail, pilots[0], margins[:plain], runs - len(margins), rng)
     stages = np.append(_numbered(pilots), chains.levels[plain:] + len(pilots) - 1)
     shares, lineages = (
         np.insert(chains.shares, [plain] * spent, 0),
@@ -166,7 +162,7 @@ def _numbered(stages: list[np.ndarray]) -> np.ndarray:
 
 
 def _made_harmless(tilt: Tilt, plain: np.ndarray, margins: np.ndarray) -> np.ndarray | None:
-    """The scores that a tilt mostly moves, as in the safest plain run, and NaN for the rest; if any are left."""
+    """The scores that a tilt mostly moves, as in the safest plain run, and NaN for any others."""
     moved = np.zeros(plain.shape[1])
     for lobe, share in zip(*tilt.mixture, strict=True):
         moved[np.unique(tilt.turns[:, lobe.active])] += share

@@ -46,7 +46,7 @@ def reduce(example: Example, violates: Violates) -> Example:
 
 
 class Kinship:
-    """Two violations are of a kind if the same entries cause them, and the worlds between them violate too."""
+    """Two violations are of a kind if the same entries cause them, and worlds between them violate."""
 
     def __init__(self, compiled: CompiledScenario, space: Space) -> None:
         entries = system_entries(compiled.scenario.weather)

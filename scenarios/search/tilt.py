@@ -64,8 +64,9 @@ class Tilt(NamedTuple):
         return np.take_along_axis(z, self.turns[chosen], axis=1)
 
     def blended(self, other: "Tilt") -> "Tilt":
-        lobes, shares = ([*ours, *its] for ours, its in zip(self.mixture, other.mixture, strict=True))
-        return self._replace(mixture=Mixture(lobes, np.divide(shares, sum(shares)).tolist()))
+        ours, its = self.mixture, other.mixture
+        shares = np.append(ours.shares, its.shares)
+        return self._replace(mixture=Mixture([*ours.lobes, *its.lobes], (shares / shares.sum()).tolist()))
 
     def refitted(self, z: np.ndarray, weights: np.ndarray, rng: np.random.Generator) -> "Tilt":
         """Around weighted points."""

@@ -145,7 +145,7 @@ def test_no_violation_is_quoted_as_a_bound():
     risk = clopper_pearson(0, 1000).named("probability") | {"violations": 0, "undecided": 0, "runs": 1000}
     risk |= {"text": "always wind < 34 kn", "allowed": 0.001, "verdict": "not shown", "runs_needed": 3700}
     assert finding("calm", risk) == (
-        "calm (always wind < 34 kn) was violated in none of 1,000 simulated voyages: with 95% confidence, the "
-        "probability is at most 0.37%. That does not show it to be within the allowed 0.1%. At this rate, about "
-        "3,700 runs would show it."
+        "calm (always wind < 34 kn) was violated in none of 1,000 simulated voyages: with 95% confidence, "
+        "the probability is at most 0.37%. That does not show it to be within the allowed 0.1%. "
+        "At this rate, about 3,700 runs would show it."
     )

@@ -19,6 +19,14 @@ def disc(z, centre, share):
     return np.float32(1 - np.exp(-distance / 0.01)).astype(float)
 
 
+def sailing(margin, dimensions, rng):
+    def sail(z):
+        z = rng.standard_normal((z, dimensions)) if isinstance(z, int) else z
+        return z, margin(z)
+
+    return sail
+
+
 # Dimensions, and the margin.
 PROBLEMS = {
     "both tails": (20, lambda z: HALF - abs(z[:, 0])),
@@ -38,12 +46,7 @@ def test_importance_sampling_finds_every_region(name):
     (dimensions, margin), estimates = PROBLEMS[name], []
     level = Tilt.level(dimensions, [np.arange(8).reshape(4, 2)] * ("copies" in name))
     for rng in map(np.random.default_rng, range(100, 105)):
-
-        def sail(z, rng=rng):
-            z = rng.standard_normal((z, dimensions)) if isinstance(z, int) else z
-            return z, margin(z)
-
-        sampling = sample_rare(sail, level, 10_000, rng)
+        sampling = sample_rare(sailing(margin, dimensions, rng), level, 10_000, rng)
         assert len(sampling.shares) == 10_000
         estimates.append(sampling.shares @ (margin(sampling.scores) < 0))
     assert sum(estimate == pytest.approx(TRUTH, rel=0.15) for estimate in estimates) >= 4
@@ -69,8 +72,9 @@ def test_subset_simulation_is_right_on_average(hidden):
 
     estimates = []
     for rng in map(np.random.default_rng, range(30)):
-        z = rng.standard_normal((1000, 30))
-        chains = subset_simulation(margin, z, margin(z), 7000, rng)
+        sail = sailing(margin, 30, rng)
+        chains = subset_simulation(sail, *sail(1000), 7000, rng)
+        assert len(chains.shares) == 8000
         estimates.append(chains.shares @ (margin(chains.scores) < 0))
     assert np.mean(estimates) == pytest.approx(1e-4, rel=0.2)
 

@@ -1,6 +1,5 @@
 """Falsification: search for violations, and write the distinct ones as plain scenario files."""
 
-import re
 import shlex
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -14,28 +13,27 @@ import pyarrow as pa
 
 from ...sim.errors import InputError
 from ...sim.hashing import keys
-from ..campaigns.cases import Case, open_unsteered
-from ..campaigns.dispatch import Dispatcher
-from ..campaigns.plan import FORMAT_VERSION, check_requirement, check_seeds, checked_count
-from ..campaigns.result import Findings
-from ..campaigns.rows import Batch, sail_rows, violated
-from ..campaigns.table import Sailed, write_runs
 from ..compiler.stored_uniforms import FILE_NAME as UNIFORMS
 from ..compiler.stored_uniforms import write_uniforms
-from ..folders import SUMMARY, TableFormat, check_free, json_ready, new_results, write_json
+from ..folders import SUMMARY, TableFormat, check_free, json_ready, new_results, slug, write_json
 from ..opening import AgentSource, open_scenario
 from ..provenance import Provenance
 from ..registry import PluginSource
-from .hunt import hunt
-from .plain import plain_text, present_systems
-from .reduction import Example, Kinship, reduce
-from .space import Space
+from ..search.hunt import hunt
+from ..search.plain import plain_text, present_systems
+from ..search.reduction import Example, Kinship, reduce
+from ..search.space import Space
+from .cases import Case, open_unsteered
+from .dispatch import Dispatcher
+from .plan import FORMAT_VERSION, check_requirement, check_seeds, checked_count
+from .result import Findings
+from .rows import Batch, sail_rows, violated
+from .table import Sailed, write_runs
 
 if TYPE_CHECKING:
     from ..result import RunResult
 
 MAX_BUDGET, MAX_KEPT = 1_000_000, 100
-WRECK = "wreck"
 
 # Fewer digits are easier to read, if the file still violates.
 _DIGITS = (4, 7, 17)
@@ -204,7 +202,7 @@ class _Search:
     ) -> list[dict[str, Any]]:
         """Only a file that has been read back, and seen to violate, is kept."""
         compiled, drawn = self._compiled, self._compiled.draw(*self._batch([example])[:2])
-        file = f"violations/{number}-{'-'.join(re.findall('[A-Za-z0-9]+', name or WRECK))[:60] or 'violation'}.yaml"
+        file = f"violations/{number}-{slug(name or 'wreck') or 'violation'}.yaml"
         about = {
             "name": f"{compiled.scenario.name[:150]}, violation {number}",
             "description": f"Violates {name}." if name else "Ends in a grounding or a collision.",
