@@ -26,6 +26,7 @@ _COUNTED_STAGES = (1, 2, 3, 4)  # their sizes, in proportion
 # a descent; and the runs that must match the leaders before them for a tilt to count as fitting.
 _LEADING, _VIOLATING, _FITTING = 0.16, 0.04, 0.3
 _MOST_MISFITS = 3  # in a row
+_WITHIN_SIGHT = 3  # with so many violations, even a poor tilt does better than subset simulation
 _MOSTLY = 0.4  # of a tilt
 
 
@@ -100,7 +101,7 @@ def sample_rare(sail: Sail, level: Tilt, runs: int, rng: np.random.Generator) ->
         return _plain(main, level)
     main.descend(_ALL_PILOTS * runs)
     pilots = [z for _, z in main.stages]
-    if main.misfits >= _MOST_MISFITS and not main.reached:
+    if main.misfits >= _MOST_MISFITS and np.sum(main.margins < 0) < _WITHIN_SIGHT:
         return _by_subsets(sail, level, pilots, main.margins, runs, rng)
 
     tilt = main.next_tilt()

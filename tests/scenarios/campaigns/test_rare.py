@@ -79,12 +79,12 @@ def test_a_margin_that_gives_no_warning_is_said_to_be_in_doubt(sail_campaign, st
 
 
 def test_where_storms_must_meet_subset_simulation_agrees_with_plain_sampling(sail_campaign):
-    gale = {"requirements.avoids-gale.always": "wind < 72 kn"}
+    gale = {"requirements.avoids-gale.always": "wind < 90 kn"}
     plain, rare = (
         sail_campaign("storm-field", runs, rare=name, seed=seed, overrides=gale).summary["cases"][0][
             "requirements"
         ]["avoids-gale"]
-        for runs, name, seed in ((30_000, None, 10**6), (6000, "avoids-gale", 0))
+        for runs, name, seed in ((50_000, None, 10**6), (6000, "avoids-gale", 0))
     )
     assert (
         rare["rare"]["method"] == "subset simulation"
