@@ -71,7 +71,10 @@ _MINUTES = partial(Axis.over, form=lambda value: f"{number(value)} min")
 
 
 def sweep_plots(cases: Sequence[Json], key: str, stem: str) -> Iterator[Picture]:
-    if not (groups := alike_but(cases, key)[: len(SERIES)]):
+    distinct: dict[str, list[Json]] = {}
+    for group in alike_but(cases, key):  # lines that would lie on each other are drawn once
+        distinct.setdefault(repr([(case["requirements"], case["departure"]) for case in group]), group)
+    if not (groups := list(distinct.values())[: len(SERIES)]):
         return
     labels, values = case_labels(cases, without=key), [case["sweep"][key] for case in groups[0]]
     legend = _key([labels[group[0]["case"]] for group in groups])

@@ -22,7 +22,7 @@ def interval(value: float, low: float, high: float, *, signed: bool = False) -> 
         0.1 * (abs(high) if signed or not value else abs(value)) * (not signed or not value),
     )
     decimals = max((min(-math.floor(math.log10(size)), 8) for size in sizes if size > 0), default=0)
-    decimals = max(decimals + (0 < high - low < 4 * 10.0**-decimals), 0)
+    decimals = max(decimals + (0 < high - low < 12 * 10.0**-decimals), 0)
 
     def text(exact: float, rounded: Callable[[float], int]) -> str:
         return f"{rounded(round(exact * 10**decimals, 6)) / 10**decimals:{'+' * signed}z,.{decimals}f}"
@@ -119,7 +119,11 @@ def finding(name: str, risk: Json) -> str:
         )
         text += f": a probability of {value} (95% interval {span})."
     else:
-        text = f"{happened} in none of {runs}: "
+        text = (
+            f"{happened} in none of {runs}: "
+            if "text" in risk
+            else f"No vessel grounded or collided in {runs}: "
+        )
         text += f"with 95% confidence, the probability is at most {span.split()[-1]}."
     if risk.get("exercised") == 0 and not risk["undecided"]:
         text += " Its `when` never held, so it was not put to the test."

@@ -38,6 +38,9 @@ MAX_BUDGET, MAX_KEPT = 1_000_000, 100
 # Fewer digits are easier to read, if the file still violates.
 _DIGITS = (4, 7, 17)
 
+# Once reducing a requirement's violations has taken this share of the budget, and so many runs, it stops.
+_REDUCTION_SHARE, _LEAST_REDUCTION = 0.2, 150
+
 
 class Falsification(Findings):
     kind = "falsification"
@@ -175,7 +178,10 @@ class _Search:
 
     def _distinct(self, name: str | None, candidates: list[int], keep: int) -> list[Example]:
         violates, by_cause = partial(self._violates, name), dict[bytes, list[Example]]()
-        for run in candidates:
+        affordable = self._reduction_runs + max(self._budget * _REDUCTION_SHARE, _LEAST_REDUCTION)
+        for tried, run in enumerate(candidates):
+            if tried >= keep and self._reduction_runs > affordable:
+                break
             drawn = self._compiled.draw(self._seeds[[run]], self._space.uniforms(self._scores[[run]]))
             # A world that was drawn again has other scores than it was given.
             scores = self._space.scores_of(drawn.uniforms) if drawn.redraws[0] else self._scores[run]
@@ -184,7 +190,8 @@ class _Search:
             )
             by_cause.setdefault(self._kinship.cause(example), []).append(example)
         known: list[Example] = []
-        for example in filter(None, chain.from_iterable(zip_longest(*by_cause.values()))):
+        simplest_first = sorted(by_cause.values(), key=lambda examples: examples[0].kept.sum())
+        for example in filter(None, chain.from_iterable(zip_longest(*simplest_first))):
             if len(known) < keep and self._kinship.is_new(example, known, violates):
                 known.append(example)
         return known

@@ -81,6 +81,9 @@ def test_every_page_fits_a_phone_and_a_sheet_of_paper_and_its_links_lead_somewhe
     assert tab.evaluate("[...document.images].every(image => image.naturalWidth > 0) && !window.broken")
     assert tab.evaluate("document.documentElement.scrollWidth") <= 360
     assert not re.search(r"\b(nan|None|inf)\b(?! is allowed)", tab.locator("body").inner_text())
+    assert tab.eval_on_selector_all(
+        "section", "all => all.every(one => one.scrollHeight <= one.clientHeight + 1)"
+    )
     links = tab.eval_on_selector_all("a", "links => links.map(link => link.getAttribute('href'))")
     assert all((page.parent / link).is_file() for link in links) and (links or name == "one run")
     tab.set_viewport_size({"width": 718, "height": 900})  # A4, less its margins
