@@ -27,7 +27,7 @@ from .cases import Case, open_unsteered
 from .dispatch import Dispatcher
 from .plan import FORMAT_VERSION, check_requirement, check_seeds, checked_count
 from .result import Findings
-from .rows import Batch, sail_rows, violated
+from .rows import Batch, sail_rows, search_margins, violated
 from .table import Sailed, write_runs
 
 if TYPE_CHECKING:
@@ -130,8 +130,8 @@ class _Search:
         self._tables.append(
             rows := self._dispatcher.sail(self._case, Batch(self._seeds[own], self._space.uniforms(z)))
         )
-        margins = {name: np.nan_to_num(rows[f"margin.{name}"].to_numpy(), nan=np.inf) for name in names}
-        self._violating += int((np.min(list(margins.values()), axis=0) < 0).sum())
+        margins = {name: search_margins(rows, name) for name in names}
+        self._violating += int(np.any([own[:, 0] < 0 for own in margins.values()], axis=0).sum())
         if self._progress:
             self._progress(self._done / self._budget, f"{self._done:,} runs, {self._violating:,} violations")
         return margins

@@ -41,7 +41,9 @@ def sail_rare(
         else:
             steered.append(batch := Batch(own, space.uniforms(z)))
         rows, done = sail(done, batch), done + len(own)
-        return z, search_margins(rows, requirement)
+        margins = search_margins(rows, requirement)
+        margins[rows["undecided"].to_numpy(), 0] = -1e-9  # they count against it
+        return z, margins
 
     rng = np.random.default_rng(keys([seed], f"rare {requirement}"))
     return sample_rare(stage, Tilt.level(space.size, space.families()), runs, rng), steered
@@ -88,19 +90,19 @@ def weigh_rare(
 def _doubts(
     sampling: Sampling, against: np.ndarray, parts: np.ndarray, estimate: Estimate, seen_plainly: Estimate
 ) -> list[str]:
-    if sampling.method == "plain sampling" and against.any():
-        return []  # its interval is exact
     if sampling.method == "plain sampling":
-        return ["No drawn parameter was seen to move the margin, so there was nothing to steer by."]
+        return []  # its interval is exact
     if not parts.any():
         return ["No counted run was a violation, so the interval is only the plain sample's. Give more runs."]
     doubts = []
     if (effective := effective_count(parts)) < _LEAST_EFFECTIVE:
         doubts.append(
-            f"It rests on the worth of only {effective:.0f} independent violations. Give more runs."
+            f"It rests on the worth of only {int(effective)} independent violations. Give more runs."
         )
     if (heaviest := parts.max() / parts.sum()) > _HEAVIEST:
         doubts.append(f"One violation and its kin carry {heaviest:.0%} of it, so heavier ones may be unseen.")
+    if sampling.cut_short:
+        doubts.append("The runs ran out while it was closing in on another way to fail. Give more runs.")
     plain = against[sampling.stages == 0]
     if (
         clopper_pearson(plain.sum(), len(plain)).low > 3 * estimate.high

@@ -1,6 +1,7 @@
 """A row for each run of a batch: how it went, where it went wrong, and what was drawn for it."""
 
 from collections.abc import Iterator, Mapping
+from itertools import count, takewhile
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -62,6 +63,7 @@ def _table(compiled: CompiledScenario, drawn: Draw, errors: Mapping[int, str]) -
     wrecks = np.isin(outcomes, (GROUNDED, COLLIDED))
     found: dict[str, Any] = voyage_columns(compiled.setup, worlds) | {"wrecked": wrecks.any(axis=1)}
     found |= dict(_places(compiled, worlds, found, wrecks.argmax(axis=1)))
+    found |= dict(_parts(compiled, worlds))
     for name, values in found.items():
         if values.dtype.kind == "f":
             # A margin that is infinite below is a violation, and must stay one.
@@ -100,6 +102,12 @@ def _places(
             yield f"worst_{name}.{about.name}", np.where(violated, values, np.nan)
 
 
+def _parts(compiled: CompiledScenario, worlds: Worlds) -> Iterator[tuple[str, np.ndarray]]:
+    for about, check in zip(compiled.requirements, worlds.checks[0], strict=True):
+        for part, index in enumerate(range(*check["condition"]) if check["has_parts"] else ()):
+            yield f"least.{about.name}[{part}]", worlds.comparisons["least"][:, index].astype(float)
+
+
 def _parameters(drawn: Draw) -> Iterator[tuple[str, np.ndarray | pa.Array]]:
     for name, values in drawn.parameters.items():
         if name in TIMES:
@@ -125,7 +133,11 @@ def counted_against(runs: Any, requirement: str | None) -> np.ndarray:
 
 
 def search_margins(rows: pa.Table, requirement: str) -> np.ndarray:
-    """For steering: infinite where it was not exercised, and below zero wherever it counts against."""
-    margins = rows[f"margin.{requirement}"].to_numpy()
-    margins = np.where(np.isnan(margins), np.inf, margins)
-    return np.where(rows["undecided"].to_numpy(), np.minimum(margins, -1e-9), margins)
+    """For steering: a column for the requirement and one for each part, infinite where not exercised."""
+    parts = takewhile(
+        set(rows.column_names).__contains__, (f"least.{requirement}[{part}]" for part in count())
+    )
+    margins = np.column_stack([rows[name].to_numpy() for name in (f"margin.{requirement}", *parts)])
+    margins[np.isnan(margins)] = np.inf
+    # A part that breaks only within a grace is not yet a violation.
+    return np.where((margins < 0) & (margins[:, :1] >= 0), 1e-9 / (1 + abs(margins)), margins)

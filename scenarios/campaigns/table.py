@@ -17,7 +17,7 @@ from ..folders import TableFormat
 from .cases import Case
 
 _BYTES_AT_ONCE, _BYTES_OF_PARAMETERS, _MOST_FOR_CAUSES = 30_000_000, 100_000_000, 100_000
-_UNSUMMARISED = ("worst_", "end_", "return", "closest_", "arrived", "passed")
+_UNSUMMARISED = ("worst_", "least.", "end_", "return", "closest_", "arrived", "passed")
 
 
 class Sailed(NamedTuple):

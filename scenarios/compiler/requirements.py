@@ -80,6 +80,9 @@ class RequirementPlan:
             units = {SIGNALS[signal] for signal in condition.signals} - {""}
             fields = {
                 "always": requirement.always is not None,
+                "has_parts": bool(
+                    requirement.always and condition.any_of[0][1:] and not condition.any_of[1:]
+                ),
                 "on_flags": not units,
                 "awaits_arrival": "arrived" in condition.signals,
                 "condition": self._add(condition),
@@ -133,6 +136,7 @@ class RequirementPlan:
                         1 if c.above else -1,
                         c.strict,
                         number == len(alternative),
+                        np.inf,
                     )
                 )
         return first, len(self._comparisons)

@@ -5,12 +5,12 @@ from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
-from .space import nudged
+from .space import nudged, probed
 
 _FIRST, _BROOD, _PARENTS, _PATIENCE = 40, 20, 3, 7
 _RUNS_FOR_EACH, _MOST_AT_ONCE = 2500, 64
 
-# From scores, the margins of each requirement: infinite where it was not exercised.
+# From scores, the margins of each requirement, and then of its parts: infinite where not exercised.
 Sail = Callable[[np.ndarray], Mapping[str, np.ndarray]]
 
 
@@ -19,16 +19,19 @@ class _Population:
 
     def __init__(self, requirement: str, dimensions: int, rng: np.random.Generator) -> None:
         self.requirement, self._dimensions, self._rng = requirement, dimensions, rng
+        self._starts = self._hunts = 0
         self._start_over()
 
     def _start_over(self) -> None:
         self._parents, self._margins = np.empty((0, self._dimensions)), np.empty(0)
-        self._step, self._idle = 0.4, 0
+        self._step, self._idle, self._hunts = 0.4, 0, self._hunts + 1
 
     def breed(self) -> np.ndarray:
         rng = self._rng
         if not len(self._parents):
-            return rng.standard_normal((_FIRST, self._dimensions))
+            z, self._starts = rng.standard_normal((_FIRST, self._dimensions)), self._starts + 1
+            # The first start is a plain sample, so that likely violations come first.
+            return z if self._starts % 2 else probed(z, rng)
         # The best parent has about half of the children.
         parents = self._parents[np.minimum(rng.geometric(0.5, _BROOD), len(self._parents)) - 1]
         self._steps = np.minimum(self._step * np.exp(rng.uniform(-1.4, 1.4, _BROOD)), 1)
@@ -39,6 +42,8 @@ class _Population:
 
     def select(self, children: np.ndarray, margins: np.ndarray) -> int | None:
         """The child that ends this hunt with a violation, if there is one."""
+        # Where the condition has parts, each hunt follows the next of them.
+        margins = margins[:, -1 - self._hunts % max(margins.shape[1] - 1, 1)]
         best = int(margins.argmin())
         if margins[best] < 0:
             self._start_over()

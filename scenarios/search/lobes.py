@@ -12,7 +12,7 @@ import numpy as np
 from scipy.special import ndtr
 
 LEAST_POINTS = 4
-_MOST_LOBES, _ROUNDS = 12, 4
+_MOST_LOBES, _ROUNDS, _FAR_OUT = 12, 4, 3.0
 
 # Some draws of each lobe are wider, so that no violation just outside it carries an outsized weight.
 _WIDE_SHARE, _WIDER = 0.2, 2.5
@@ -61,6 +61,16 @@ def fit_mixture(z: np.ndarray, weights: np.ndarray, split: bool = True) -> Mixtu
     lobes = [_fit_lobe(z, own * np.minimum(weights, _cap(own, weights))) for own in members]
     flattened = np.sqrt(masses / masses.sum()) + 0.05
     return Mixture(lobes, (flattened / flattened.sum()).tolist())
+
+
+def around_outliers(z: np.ndarray) -> Mixture:
+    """For points too few to fit: a lobe for each that has a score far out in a tail."""
+    lobes = []
+    for point in z:
+        if len(far := np.flatnonzero(abs(point) > _FAR_OUT)):
+            shift = np.where(abs(point) > _FAR_OUT, point, 0)
+            lobes.append(Lobe(shift, far, np.eye(len(far)), np.full(len(far), 0.5), 0))
+    return Mixture(lobes, [1 / len(lobes) for _ in lobes])
 
 
 def _cap(membership: np.ndarray, weights: np.ndarray) -> float:

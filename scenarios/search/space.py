@@ -1,6 +1,6 @@
 """A scenario's named uniforms as one vector, and as the standard normal scores in which searches move."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import numpy as np
 from scipy.special import ndtr, ndtri
@@ -12,6 +12,13 @@ from ..compiler.weather import system_entries
 from ..source import dotted
 
 MAX_DIMENSIONS, MAX_SCORES = 1000, 50_000_000
+
+# No scenario's normal reaches farther than this score.
+FARTHEST = 6.0
+
+# From scores, or for the seeds' own a count: the scores that were sailed, and their margins. A margin that was
+# not exercised is infinite. Where there are columns, the first is the whole condition's and the rest its parts'.
+Sail = Callable[[np.ndarray | int], tuple[np.ndarray, np.ndarray]]
 
 
 class Space:
@@ -53,6 +60,13 @@ class Space:
         entries = system_entries(self._compiled.scenario.weather)
         found = [self.of_entry(dotted(key)) for key, entry in entries if not is_drawn(entry.count)]
         return [family for family in found if len(family) > 1]
+
+
+def probed(z: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """With one score of each point drawn evenly from its whole range, which reaches what no margin warns of."""
+    if z.size:
+        z[np.arange(len(z)), rng.integers(z.shape[1], size=len(z))] = rng.uniform(-FARTHEST, FARTHEST, len(z))
+    return z
 
 
 def nudged(z: np.ndarray, steps: np.ndarray, rng: np.random.Generator) -> np.ndarray:

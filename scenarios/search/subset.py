@@ -5,20 +5,16 @@ known share of the one before, whatever shape it has.
 """
 
 import math
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from .space import nudged
+from .space import Sail, nudged
 
 _KEPT, _ACCEPTED = 0.25, 0.35
 
 # The first simulation has room for so many levels. A second is worth making with so many chains.
 _MOST_LEVELS, _LEAST_CHAINS = 9, 20
-
-# From scores, or for the seeds' own a count: the scores that were sailed, and their margins.
-Sail = Callable[[np.ndarray | int], tuple[np.ndarray, np.ndarray]]
 
 
 class Chains(NamedTuple):
@@ -27,7 +23,6 @@ class Chains(NamedTuple):
     levels: np.ndarray
     shares: np.ndarray  # of all probability, that it stands for in the last level
     ancestors: np.ndarray  # the plain run that it descends from
-    scores: np.ndarray
 
 
 def subset_simulation(
@@ -51,7 +46,6 @@ def subset_simulation(
         np.append(first.levels, second.levels + first.levels.max() + 1),
         np.append(first.shares * (1 - weight), second.shares * weight),
         np.append(first.ancestors, second.ancestors + first.ancestors.max() + 1),
-        np.vstack([first.scores, second.scores]),
     )
 
 
@@ -91,4 +85,4 @@ def _simulate(
             visited.append(moving.copy())
         states = np.concatenate(visited)
     shares = np.bincount(states, minlength=used) * (probability / len(states))
-    return Chains(levels[:used], shares, ancestors[:used], z[:used])
+    return Chains(levels[:used], shares, ancestors[:used])

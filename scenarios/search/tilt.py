@@ -10,20 +10,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .lobes import LEAST_POINTS, Mixture, effective_count, fit_mixture
+from .lobes import LEAST_POINTS, Mixture, around_outliers, effective_count, fit_mixture
+from .space import FARTHEST, probed
 
-# The rest is the scenario's own distribution, so no weight is over 20.
-_TILTED_SHARE = 0.95
+# A share of the draws is the scenario's own, so no weight is over 20. Another probes, if the tilt does.
+_OWN_SHARE, _PROBING_SHARE = 0.05, 0.08
 _MOST_POINTS, _MOST_TURNS, _ROUNDS = 800, 64, 3
 
 Family = np.ndarray  # the scores of an entry of systems, by copy and key
 
 
 class Tilt(NamedTuple):
-    """With no lobes, it is the scenario's own distribution."""
+    """With no lobes and no probes, it is the scenario's own distribution."""
 
     mixture: Mixture
     turns: np.ndarray  # orders of the scores, each as likely as any other
+    probes: bool = False
 
     @classmethod
     def level(cls, dimensions: int, families: Sequence[Family] = ()) -> "Tilt":
@@ -40,18 +42,41 @@ class Tilt(NamedTuple):
     def leans(self) -> bool:
         return bool(self.mixture.lobes)
 
+    @property
+    def steers(self) -> bool:
+        return self.leans or self.probes
+
+    @property
+    def _shares(self) -> tuple[float, float]:
+        """Of its lobes, and of its probes."""
+        probing = self.probes * (_PROBING_SHARE if self.leans else 1 - _OWN_SHARE)
+        return self.leans * (1 - _OWN_SHARE - probing), probing
+
+    def probing(self) -> "Tilt":
+        return self._replace(probes=True)
+
     def log_ratio(self, z: np.ndarray) -> np.ndarray:
         """The log of its density over the standard normal's."""
-        if not self.leans:
-            return np.zeros(len(z))
-        tilted = np.logaddexp.reduce(self._by_turn(z)) + math.log(_TILTED_SHARE / len(self.turns))
-        return np.logaddexp(tilted, math.log1p(-_TILTED_SHARE))
+        leaning, probing = self._shares
+        evenly = (
+            np.exp(0.5 * np.minimum(z**2, FARTHEST**2)) * (abs(z) <= FARTHEST)
+            if probing
+            else np.zeros((len(z), 1))
+        )
+        rest = np.log(
+            1 - leaning - probing + probing * evenly.mean(axis=1) * math.sqrt(math.tau) / (2 * FARTHEST)
+        )
+        if not leaning:
+            return rest
+        return np.logaddexp(np.logaddexp.reduce(self._by_turn(z)) + math.log(leaning / len(self.turns)), rest)
 
     def sample(self, count: int, rng: np.random.Generator) -> np.ndarray:
+        (leaning, probing), luck = self._shares, rng.random(count)
         z = rng.standard_normal((count, self.turns.shape[1]))
-        owners = np.searchsorted(_TILTED_SHARE * np.cumsum(self.mixture.shares), rng.random(count))
+        owners = np.searchsorted(leaning * np.cumsum(self.mixture.shares), luck)
         for number, lobe in enumerate(self.mixture.lobes):
             z[owners == number] = lobe.move(z[owners == number], rng)
+        z[luck > 1 - probing] = probed(z[luck > 1 - probing], rng)
         undone = np.argsort(self.turns)[rng.integers(len(self.turns), size=count)]
         return np.take_along_axis(z, undone, axis=1)
 
@@ -63,18 +88,19 @@ class Tilt(NamedTuple):
         chosen = (likelihoods + rng.gumbel(size=likelihoods.shape)).argmax(axis=0)
         return np.take_along_axis(z, self.turns[chosen], axis=1)
 
-    def blended(self, other: "Tilt") -> "Tilt":
-        ours, its = self.mixture, other.mixture
-        shares = np.append(ours.shares, its.shares)
-        return self._replace(mixture=Mixture([*ours.lobes, *its.lobes], (shares / shares.sum()).tolist()))
+    @classmethod
+    def blend(cls, tilts: Sequence["Tilt"]) -> "Tilt":
+        shares = np.concatenate([tilt.mixture.shares for tilt in tilts])
+        lobes = [lobe for tilt in tilts for lobe in tilt.mixture.lobes]
+        return cls(Mixture(lobes, (shares / shares.sum()).tolist()), tilts[0].turns)
 
     def refitted(self, z: np.ndarray, weights: np.ndarray, rng: np.random.Generator) -> "Tilt":
         """Around weighted points."""
         if len(z) < LEAST_POINTS:
-            return self._replace(mixture=Mixture([], []))
+            return Tilt(around_outliers(z), self.turns)
         z, weights = z[-_MOST_POINTS:], np.maximum(weights[-_MOST_POINTS:], 1e-100)
         if len(self.turns) == 1:
-            return self._replace(mixture=fit_mixture(z, weights))
+            return Tilt(fit_mixture(z, weights), self.turns)
         guesses = [self._settled(guess, z, weights, rng, split=False) for guess in self._guesses(z)]
         guesses += [self] * self.leans
         best = max(guesses, key=lambda guess: guess._score(z, weights))
@@ -94,9 +120,9 @@ class Tilt(NamedTuple):
     def _settled(
         self, turned: np.ndarray, z: np.ndarray, weights: np.ndarray, rng: np.random.Generator, split: bool
     ) -> "Tilt":
-        tilt = self._replace(mixture=fit_mixture(turned, weights, split))
+        tilt = Tilt(fit_mixture(turned, weights, split), self.turns)
         for _ in range(1 if split else _ROUNDS):
-            tilt = self._replace(mixture=fit_mixture(tilt.turned(z, rng), weights, split))
+            tilt = Tilt(fit_mixture(tilt.turned(z, rng), weights, split), self.turns)
         return tilt
 
     def _score(self, z: np.ndarray, weights: np.ndarray) -> float:

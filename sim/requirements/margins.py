@@ -29,16 +29,21 @@ _SHORTEST_SPAN = 2.0
 
 
 @inline
+def _margin_of_one(comparison: Record, signals: Table) -> Lanes:
+    bound = comparison.threshold + comparison.factor * load(signals[comparison.other])
+    margin = (load(signals[comparison.signal]) - bound) * comparison.sign
+    tolerance = maximum(abs(bound) * _ROUNDING, 1e-12)
+    margin = where(abs(margin) <= tolerance, -tolerance if comparison.strict else single(0.0), margin)
+    return where(margin == margin, margin, -math.inf)  # unknown is not good enough
+
+
+@inline
 def margin_of(comparisons: Table, span: Table, signals: Table) -> Lanes:
     """By how much a condition holds in each lane: negative where it does not."""
     best, weakest = single(-math.inf), single(math.inf)
     for index in range(span[0], span[1]):
         comparison = comparisons[index]
-        bound = comparison.threshold + comparison.factor * load(signals[comparison.other])
-        margin = (load(signals[comparison.signal]) - bound) * comparison.sign
-        tolerance = maximum(abs(bound) * _ROUNDING, 1e-12)
-        margin = where(abs(margin) <= tolerance, -tolerance if comparison.strict else single(0.0), margin)
-        weakest = minimum(weakest, where(margin == margin, margin, -math.inf))  # unknown is not good enough
+        weakest = minimum(weakest, _margin_of_one(comparison, signals))
         if comparison.ends_alternative:
             best, weakest = maximum(best, weakest), single(math.inf)
     return best
@@ -114,6 +119,15 @@ def _judge_eventually(check: Record, times: Lanes, margin: Lanes) -> None:
         check.margin_at = _first(margin == check.margin, times)
 
 
+@routine
+def _follow_parts(check: Record, comparisons: Table, signals: Table) -> None:
+    """The least of several margins hides the others, above all in other units. A search needs each."""
+    binds = margin_of(comparisons, check.when, signals) if check.when[1] > check.when[0] else single(0.0)
+    for comparison in comparisons[check.condition[0] : check.condition[1]]:
+        margin = where(binds >= 0.0, _margin_of_one(comparison, signals), math.inf)
+        comparison.least = min(comparison.least, least(margin))
+
+
 @inline
 def next_cut(check: Record, comparisons: Table, signals: Table, times: Lanes) -> float:
     """Where to end these samples, so that one falls on a deadline or by a change of `when`; or inf."""
@@ -139,6 +153,8 @@ def judge(
     """
     margin = margin_of(comparisons, check.condition, signals)
     conditional = check.when[1] > check.when[0]
+    if check.has_parts:
+        _follow_parts(check, comparisons, signals)
     if not check.always:
         if count((margin > check.margin) | (margin >= 0.0)):
             _judge_eventually(check, times, margin)

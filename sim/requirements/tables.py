@@ -12,10 +12,12 @@ COMPARISON = record(
     sign="f4",  # 1 if the signal must lie above
     strict="?",
     ends_alternative="?",
+    least="f4",  # its own margin so far, in a check that `has_parts`
 )
 
 CHECK = record(
     always="?",  # or else eventually
+    has_parts="?",  # it is an `always` of several comparisons, which must all hold
     on_flags="?",  # its margin is a time, since a flag has no size
     awaits_arrival="?",
     condition=("i4", 2),

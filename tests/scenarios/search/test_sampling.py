@@ -19,12 +19,23 @@ def disc(z, centre, share):
     return np.float32(1 - np.exp(-distance / 0.01)).astype(float)
 
 
-def sailing(margin, dimensions, rng):
+def sailing(margin, dimensions, rng, sailed):
     def sail(z):
         z = rng.standard_normal((z, dimensions)) if isinstance(z, int) else z
-        return z, margin(z)
+        sailed.append(margin(z))
+        return z, sailed[-1]
 
     return sail
+
+
+def in_columns(margin):
+    """A margin that has parts gives a list of them."""
+
+    def columns(z):
+        parts = margin(z)
+        return np.column_stack([np.min(parts, axis=0), *parts] if isinstance(parts, list) else [parts])
+
+    return columns
 
 
 # Dimensions, and the margin.
@@ -32,6 +43,8 @@ PROBLEMS = {
     "both tails": (20, lambda z: HALF - abs(z[:, 0])),
     "a steep cause behind a gentle one": (5, lambda z: np.minimum(HALF - z[:, 0], 2.5 * (HALF - z[:, 1]))),
     "two discs": (6, lambda z: np.minimum(disc(z[:, :2], (0.4, 0.7), 0.5), disc(z[:, :2], (0.8, 0.1), 0.5))),
+    "a tail that gives no warning": (6, lambda z: np.where(z[:, 1] > HALF, -1, HALF - z[:, 0])),
+    "a disc hidden by another part": (4, lambda z: [HALF - z[:, 2], 1e4 * disc(z[:, :2], (0.4, 0.7), 0.5)]),
     "a thin diagonal": (8, lambda z: abs(ndtr(z[:, 0]) - ndtr(z[:, 1])) - TRUTH / 2),
     "a sum": (10, lambda z: -ndtri(TRUTH) - z.sum(axis=1) / 10**0.5),
     "any of four copies": (
@@ -46,9 +59,9 @@ def test_importance_sampling_finds_every_region(name):
     (dimensions, margin), estimates = PROBLEMS[name], []
     level = Tilt.level(dimensions, [np.arange(8).reshape(4, 2)] * ("copies" in name))
     for rng in map(np.random.default_rng, range(100, 105)):
-        sampling = sample_rare(sailing(margin, dimensions, rng), level, 10_000, rng)
+        sampling = sample_rare(sailing(in_columns(margin), dimensions, rng, sailed := []), level, 10_000, rng)
         assert len(sampling.shares) == 10_000
-        estimates.append(sampling.shares @ (margin(sampling.scores) < 0))
+        estimates.append(sampling.shares @ (np.vstack(sailed)[:, 0] < 0))
     assert sum(estimate == pytest.approx(TRUTH, rel=0.15) for estimate in estimates) >= 4
 
 
@@ -72,10 +85,10 @@ def test_subset_simulation_is_right_on_average(hidden):
 
     estimates = []
     for rng in map(np.random.default_rng, range(30)):
-        sail = sailing(margin, 30, rng)
+        sail = sailing(margin, 30, rng, sailed := [])
         chains = subset_simulation(sail, *sail(1000), 7000, rng)
         assert len(chains.shares) == 8000
-        estimates.append(chains.shares @ (margin(chains.scores) < 0))
+        estimates.append(chains.shares @ (np.hstack(sailed) < 0))
     assert np.mean(estimates) == pytest.approx(1e-4, rel=0.2)
 
 
@@ -83,4 +96,4 @@ def test_subset_simulation_is_right_on_average(hidden):
 def test_a_hunt_needs_a_fiftieth_of_the_runs_of_random_sampling(name):
     dimensions, margin = PROBLEMS[name]
     for rng in map(np.random.default_rng, range(5)):
-        assert hunt(lambda z: {"it": margin(z)}, ["it"], dimensions, 2000, rng)["it"]
+        assert hunt(lambda z: {"it": in_columns(margin)(z)}, ["it"], dimensions, 2000, rng)["it"]
