@@ -25,6 +25,22 @@ def tail(probability, side=1, sd=0.03):
     return {"lat": {"normal": [side * (REACH + sd * stats.norm.isf(probability)), sd]}, "lon": 0}
 
 
+def exact(positions):
+    """The risk from each storm in turn, integrated over where the other is, since their extinctions add."""
+    normals, decay, metres = [at["lat"]["normal"] for at in positions], 18_000 / math.log(20), RADIUS / REACH
+    z, total = np.linspace(-6, 6, 100_001), 0
+    for (mean, sd), (other_mean, other_sd) in zip(
+        normals, normals[::-1] if normals[1:] else [(90, 0)], strict=True
+    ):
+        away = np.maximum(abs(other_mean + other_sd * z) * metres - 2000, 0)
+        room = 1 / 2000 + 1 / 20_000 - 1 / (20_000 - 19_500 * np.exp(-away / decay))
+        weak = room > 1 / 4000  # elsewhere, the violation is the other's
+        reach = (2000 + decay * np.log(19_500 / (20_000 - 1 / room[weak]))) / metres
+        within = stats.norm.cdf(reach, mean, sd) - stats.norm.cdf(-reach, mean, sd)
+        total += within @ stats.norm.pdf(z[weak]) * (z[1] - z[0])
+    return total
+
+
 RARE_CASES = {
     "one storm, far out in a normal tail": [tail(RARE)],
     "two storms, north and south": [tail(RARE / 2), tail(RARE / 2, -1)],
@@ -60,10 +76,11 @@ def main(folder):
     print(f"A risk of 0.1, 200 campaigns of 1,000 runs: {np.mean((low <= 0.1) & (high >= 0.1)):.1%} covered")
     for name, positions in RARE_CASES.items():
         value, low, high = risks(path := scenario(positions), 10_000, TRIES, rare="clear")
-        factors, covered = np.exp(np.abs(np.log(value / RARE))), np.sum((low <= RARE) & (high >= RARE))
+        truth = exact(positions)
+        factors, covered = np.exp(np.abs(np.log(value / truth))), np.sum((low <= truth) & (high >= truth))
         firsts = [summary["first_run"] or math.inf for summary in tried(falsify, path, 2000, TRIES)]
         print(
-            f"1e-5, {name}, {TRIES} tries: {np.sum(factors < 1.5)} within 1.5, median error "
+            f"{truth:.3g}, {name}, {TRIES} tries: {np.sum(factors < 1.5)} within 1.5, median error "
             f"{np.median(factors) - 1:.1%}, {covered} covered; falsified in {np.median(firsts):.0f} runs, "
             f"at most {max(firsts):.0f}"
         )

@@ -19,6 +19,8 @@ def main() -> None:
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # names and CSV are UTF-8, whatever the locale
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # to stop workers, as on Ctrl-C
+    logging.getLogger("distributed.client").disabled = True  # a lost scheduler is reported once, as an error
     handler, log = logging.StreamHandler(), logging.getLogger("offing")
     log.addHandler(handler)
     log.setLevel(logging.INFO)

@@ -43,7 +43,7 @@ class Axis(NamedTuple):
 
     def thinned(self, width: float) -> "Axis":
         """With only as many labels as fit side by side."""
-        widest = max(text_width(label) for _, label in self.ticks) + 4
+        widest = max(text_width(label) for _, label in self.ticks) + 7
         return self._replace(ticks=self.ticks[:: int(np.ceil(widest * len(self.ticks) / width))])
 
 

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .units import SCALES, Scale, duration, quantity
 
 if TYPE_CHECKING:
     from ..scenarios import RunResult
-    from ..scenarios.schema import Scenario
 
 # A vessel's figures: the key in its summary, the heading and the SI unit.
 FIGURES = (
@@ -45,7 +45,7 @@ class Voyage(NamedTuple):
 
 
 def verdicts(result: RunResult) -> list[Verdict]:
-    return [_verdict(result, name, found) for name, found in result.requirements.items()]
+    return [_verdict(name, found) for name, found in result.requirements.items()]
 
 
 def voyages(result: RunResult) -> list[Voyage]:
@@ -81,7 +81,7 @@ def headline(result: RunResult) -> str:
     return "; ".join(reasons)
 
 
-def _verdict(result: RunResult, name: str, found: dict[str, Any]) -> Verdict:
+def _verdict(name: str, found: dict[str, Any]) -> Verdict:
     if found["passed"] is None:
         status = "undecided"
     else:
@@ -95,16 +95,12 @@ def _verdict(result: RunResult, name: str, found: dict[str, Any]) -> Verdict:
         found["vessel"],
         status,
         text,
-        ""
-        if margin is None
-        else quantity(margin, margin_unit(result.scenario, name, found["unit"]), signed=True),
+        "" if margin is None else quantity(margin, margin_unit(found["text"], found["unit"]), signed=True),
         "" if at is None else duration(at),
         duration(violated_for) if violated_for else "",
     )
 
 
-def margin_unit(scenario: Scenario, name: str, unit: str) -> str | Scale:
-    """Rain is a speed in SI, but nobody reads it in knots."""
-    requirement = scenario.requirements.get(name)
-    condition = requirement and (requirement.always or requirement.eventually)
-    return SCALES["rain"] if condition and condition.signals == {"rain"} else unit
+def margin_unit(requirement: str, unit: str | None) -> str | Scale:
+    """From its text. Rain is a speed in SI, but nobody reads it in knots."""
+    return SCALES["rain"] if unit and re.match(r"\w+ (not )?rain\b", requirement) else unit or ""

@@ -66,7 +66,8 @@ def compile_rules(
                 tolerance = _tolerance(limit)
                 factor = limit.factor * _SHARE_OF_OTHER ** (-1 if limit.above != eager else 1)
                 sign = (1 if limit.above else -1) / tolerance
-                comparisons.append((own, other, factor, limit.threshold, sign, False, number == len(group)))
+                ends = number == len(group)
+                comparisons.append((own, other, factor, limit.threshold, sign, False, ends, np.inf))
                 if own == LAND_DISTANCE or own >= FIRST_ZONE or other == LAND_DISTANCE:
                     layer = layers[0 if own < FIRST_ZONE else own - FIRST_ZONE + 1]
                     reach = _FAR_FROM_LAND if limit.other else limit.threshold + 2 * tolerance

@@ -3,18 +3,21 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..units import quantity
 from .words import (
     WRECK,
     Json,
     amount,
     case_labels,
+    counted,
     headline,
+    margin_text,
     percent,
     probability,
     record_texts,
     risks_of,
+    search_verdict,
     status,
+    undecided_text,
 )
 
 _FIGURES = (("elapsed_s", "time", "s"), ("fuel_kg", "fuel", "kg"), ("co2_kg", "CO2", "kg"))
@@ -28,14 +31,20 @@ def campaign_lines(summary: Json) -> Iterator[str]:
         cancelled = (
             case["departure"]["when"] and f"; {probability(case['departure']['cancelled'])[0]} cancelled"
         )
-        yield "".join([f"{label.replace(' · ', ', ')}: {case['runs']:,} runs", *means, cancelled or ""])
+        yield "".join(
+            [f"{label.replace(' · ', ', ')}: {counted(case['runs'], 'run')}", *means, cancelled or ""]
+        )
         for name, risk in risks_of(case, every=False):
             value, span = probability(risk)
             allowed = f"; allowed {percent(risk['allowed'])}" * bool(risk["allowed"])
-            yield f"  {status(risk):9}  {name}: {value} (95% interval {span}){allowed}"
+            plain = f" in {risk['runs']:,} plain runs" * (risk["runs"] < case["runs"])
+            plain += f", and in {risk['steered_violations']:,} steered ones" * bool(
+                risk["steered_violations"]
+            )
+            yield f"  {status(risk):9}  {name}: {value} (95% interval {span}){plain}{allowed}"
             yield from (f"  doubt      {doubt}" for doubt in risk.get("rare", {}).get("doubts", ()))
-        if case["errors"]:
-            yield f"  error      in {case['errors']:,} runs. {case['first_errors'][0]['error']}"
+        if case["undecided"]:
+            yield f"  {undecided_text(case)}"
     yield from record_texts(cases)
     word, sentence = headline(summary)
     yield f"{word.upper()}. {sentence}"
@@ -50,12 +59,11 @@ def falsification_lines(summary: Json, folder: Path) -> Iterator[str]:
         yield f"{name}: {search_text(about)}"
         for one in summary["violations"]:
             if one["requirement"] == (name if "text" in about else None):
-                margin = f"margin {quantity(one['margin'], about['unit'])}, " if "unit" in about else ""
+                margin = f"margin {margin_text(one['margin'], about)}, " if "unit" in about else ""
                 yield f"  {folder / one['file']}: {margin}{one['systems']} of {one['systems_drawn']} systems"
-    for failure in summary["first_errors"][:1]:
-        yield f"A plug-in failed in {summary['errors']:,} runs. {failure['error']}"
-    verdict = "FALSIFIED" if summary["first_run"] else "NO VIOLATION FOUND"
-    yield f"{verdict} in {summary['runs']:,} runs"
+    if summary["undecided"]:
+        yield undecided_text(summary)
+    yield f"{search_verdict(summary).upper()} in {counted(summary['runs'], 'run')}"
 
 
 def search_text(about: Json) -> str:
@@ -63,4 +71,4 @@ def search_text(about: Json) -> str:
         return f"first violated in run {about['first_run']:,}"
     if about["least_margin"] is None:
         return "never exercised"
-    return f"not violated; the least margin was {quantity(about['least_margin'], about['unit'], signed=True)}"
+    return f"not violated; the least margin was {margin_text(about['least_margin'], about, signed=True)}"

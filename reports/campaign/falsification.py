@@ -12,9 +12,10 @@ from ..page import publish_page
 from ..palette import ALARM, READINGS, REMOTE_READINGS
 from ..plot import Axis, plot
 from ..sheet import Key, Picture, dots, house_style, short
-from ..units import number, quantity, scale_for
+from ..units import Scale, number, scale_for
+from ..verdicts import margin_unit
 from .console import search_text
-from .words import WRECK
+from .words import WRECK, margin_text, search_verdict, undecided_text
 from .worst import own_report
 
 if TYPE_CHECKING:
@@ -36,7 +37,10 @@ def write_falsification_page(found: Falsification) -> Path:
     with house_style():
         pictures = [
             _progress(
-                f"search-{count}", name, found.read([f"margin.{name}"]).iloc[:, 0].to_numpy(), about["unit"]
+                f"search-{count}",
+                name,
+                found.read([f"margin.{name}"]).iloc[:, 0].to_numpy(),
+                margin_unit(about["text"], about["unit"]),
             )
             for count, (name, about) in enumerate(exercised[:_MOST_PLOTS], start=1)
         ]
@@ -48,7 +52,7 @@ def write_falsification_page(found: Falsification) -> Path:
             if place < _MOST_REPORTS
             else None
         )
-        margin = quantity(one["margin"], summary["requirements"][name]["unit"]) if name else ""
+        margin = margin_text(one["margin"], summary["requirements"][name]) if name else ""
         examples.append(one | {"requirement": name or WRECK, "margin": margin, "link": link})
     searched = [(name, about, search_text(about)) for name, about in summary["requirements"].items()]
     return publish_page(
@@ -57,12 +61,14 @@ def write_falsification_page(found: Falsification) -> Path:
         pictures,
         summary=summary,
         searched=searched,
+        verdict=search_verdict(summary),
+        undecided=undecided_text(summary) if summary["undecided"] else "",
         examples=examples,
         plots=pictures,
     )
 
 
-def _progress(name: str, requirement: str, margins: np.ndarray, unit: str) -> Picture:
+def _progress(name: str, requirement: str, margins: np.ndarray, unit: str | Scale) -> Picture:
     runs = np.flatnonzero(np.isfinite(margins))
     scale = scale_for(unit, np.abs(margins[runs]).max())
     points = runs + 1 + 1j * margins[runs] / scale.size

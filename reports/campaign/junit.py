@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
 
 from ...scenarios.campaigns.comparisons import choices_of
 from ...sim.saved import replacing
-from .words import Json, finding, risks_of, status
+from .words import Json, finding, risks_of, status, undecided_text
 
 if TYPE_CHECKING:
     from ...scenarios import Campaign
@@ -41,12 +41,16 @@ def _suite(scenario: str, case: Json) -> Element:
             SubElement(test, "skipped", message=text)
         else:
             SubElement(test, "system-out").text = text
-    if case["errors"]:
-        test = SubElement(suite, "testcase", classname=label, name="plug-ins")
-        error = SubElement(
-            test, "error", message=f"A plug-in failed in {case['errors']:,} of {case['runs']:,} runs."
+    if case["undecided"]:
+        test, text = (
+            SubElement(suite, "testcase", classname=label, name="undecided runs"),
+            _legal(undecided_text(case)),
         )
-        error.text = "\n".join(_legal(failure["error"]) for failure in case["first_errors"])
+        reasons = "\n".join(_legal(run["why"]) for run in case["first_undecided"])
+        if case["errors"]:
+            SubElement(test, "error", message=text).text = reasons
+        else:  # they count against each requirement, which is for its own test to judge
+            SubElement(test, "system-out").text = reasons
     _count(suite)
     return suite
 

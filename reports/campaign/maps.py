@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 _MOST_MAPS, _MOST_RUNS, _MOST_COLOURS, _MOST_POINTS, _CELLS = 6, 100_000, 6, 2000, 36
 _LONE_DOT, _LARGEST_DOT = 25, 110  # square points
+_FAN = 0.02  # of half the map
 _CHART: Key = {
     "plan": {"color": MUTED, "lw": 0.9, "dashes": (3, 2.5)},
     "zone": {"color": ZONE, "lw": 1.0},
@@ -60,7 +61,11 @@ def violation_maps(
             for own, colour in groups.values()
         ]
         heaviest = max(masses.max() for _, masses, _ in heaps)
-        for middles, masses, colour in sorted(heaps, key=lambda heap: -heap[1].sum()):
+        for place, (middles, masses, colour) in enumerate(sorted(heaps, key=lambda heap: -heap[1].sum())):
+            # Cases on the same track would hide each other.
+            middles = middles + (len(heaps) > 1) * _FAN * half * np.exp(
+                2j * np.pi * (place + 0.4) / len(heaps)
+            )
             areas = np.maximum(masses / heaviest * min(_LARGEST_DOT, _LONE_DOT * heaviest / weights.min()), 3)
             sheet.axes.scatter(
                 middles.real, middles.imag, areas, colour, alpha=0.85, ec="white", lw=0.3, zorder=3

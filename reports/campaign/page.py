@@ -18,7 +18,7 @@ from .case_plots import FIGURES, MOST_ROWS, histograms, risk_plot, spread_plots
 from .cause_plots import effect_plot, index_plot, rare_plot
 from .maps import violation_maps
 from .sweep_plots import at_risk, calendar_plots, sweep_plots
-from .words import Json, case_labels, finding, headline, record_texts, risks_of, status
+from .words import Json, case_labels, finding, headline, record_texts, risks_of, status, undecided_text
 from .worst import worst_voyages
 
 if TYPE_CHECKING:
@@ -59,6 +59,7 @@ def write_campaign_page(campaign: Campaign, worst: int) -> Path:
         pictures,
         summary=summary,
         labels=labels,
+        undecided=[(labels[case["case"]], undecided_text(case)) for case in cases if case["undecided"]][:10],
         headline=headline(summary),
         findings=[
             (label, list(_findings(case)))
@@ -96,29 +97,30 @@ class _Page:
         self.labels, self.compiled = case_labels(self.cases), campaign.scenario()
 
     def unit(self, name: str) -> str | Scale:
-        return margin_unit(self.compiled.scenario, name, self._having(name)[0][1]["unit"])
+        risk = self._having(name)[0][1]
+        return margin_unit(risk["text"], risk["unit"])
 
     def _having(self, name: str) -> list[tuple[Json, Json]]:
         """The cases that have a risk, each with it."""
         return [(case, risk) for case in self.cases if (risk := dict(risks_of(case)).get(name))]
 
     def highlights(self) -> Iterator[tuple[str, str]]:
-        """For several cases: each risk where it is greatest, and where it is least."""
-        for name in tables.risk_names(self.cases)[:_MOST_PLOTS]:
-            ranked = sorted(self._having(name), key=lambda one: one[1]["probability"])
-            if ranked[0][1]["probability"] == ranked[-1][1]["probability"]:
-                widest = max(ranked, key=lambda one: one[1]["high"])[1]
-                yield (
-                    tables.TONES[status(widest)],
-                    f"In each case alike, {_lowered(name, finding(name, widest))}",
-                )
-                continue
-            riskiest = max(ranked, key=lambda one: one[1]["probability"])
-            for word, (case, risk) in (("riskiest", riskiest), ("safest", ranked[0])):
-                text = (
-                    f"In the {word} case ({self.labels[case['case']]}), {_lowered(name, finding(name, risk))}"
-                )
-                yield tables.TONES[status(risk)], text
+        """For several cases: each risk where it is worst, and where it is best. Failures come first."""
+        ranked = {
+            name: sorted(self._having(name), key=lambda one: _gravity(one[1]))
+            for name in tables.risk_names(self.cases)
+        }
+        for name in sorted(ranked, key=lambda name: _gravity(ranked[name][-1][1])[0], reverse=True)[
+            :_MOST_PLOTS
+        ]:
+            worst, best = max(ranked[name], key=lambda one: _gravity(one[1])), ranked[name][0]
+            alike = (
+                len({finding(name, risk) for _, risk in ranked[name]}) == 1
+                and ranked[name][len(self.cases) - 1 :]
+            )
+            for word, (case, risk) in [("", worst)] if alike else [("worst", worst), ("best", best)]:
+                where = f"the {word} case ({self.labels[case['case']]})" if word else "each case alike"
+                yield tables.TONES[status(risk)], f"In {where}, {_lowered(name, finding(name, risk))}"
 
     def risk_plots(self) -> Iterator[Picture]:
         shown = [
@@ -188,6 +190,10 @@ class _Page:
                 "plots": plots,
                 **tables.rare_facts(about, self.unit(name)),
             }
+
+
+def _gravity(risk: Json) -> tuple[int, float]:
+    return ("passed", "not shown", "failed").index(risk["verdict"]), risk["probability"]
 
 
 def _lowered(name: str, sentence: str) -> str:

@@ -5,11 +5,25 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from ...scenarios.campaigns.comparisons import choices_of
-from ..units import ABSENT, Scale, duration, number, scale_for
+from ..units import ABSENT, Scale, duration, number, quantity, scale_for
+from ..verdicts import margin_unit
 
 Json = dict[str, Any]
 
-WRECK = "grounding or collision"
+
+class _Reserved(str):
+    """A label that equals no requirement's name, however that is spelt."""
+
+    __hash__ = object.__hash__
+
+    def __eq__(self, other: object) -> bool:
+        return self is other
+
+    def __ne__(self, other: object) -> bool:
+        return self is not other
+
+
+WRECK: str = _Reserved("grounding or collision")
 
 # Under this, a probability is written with an exponent.
 _LEAST_PERCENT = 1e-4
@@ -50,6 +64,15 @@ def probability(risk: Json, key: str = "probability") -> tuple[str, str]:
     return texts[0] + " points" * (
         signed and "e" not in texts[0] and texts[0] != "0"
     ), f"{texts[1]} to {texts[2]}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def undecided_text(runs: Json) -> str:
+    """Of a case or a search that has any."""
+    return f"{counted(runs['undecided'], 'run')} ended undecided. {runs['first_undecided'][0]['why']}"
 
 
 def percent(share: float) -> str:
@@ -103,7 +126,7 @@ def status(risk: Json) -> str:
 def finding(name: str, risk: Json) -> str:
     """What was seen and what follows from it, as sentences that can be quoted."""
     value, span = probability(risk)
-    runs = f"{risk['runs']:,} simulated voyage{'s' * (risk['runs'] > 1)}"
+    runs = counted(risk["runs"], "simulated voyage")
     happened = (
         "A vessel grounded or collided" if "text" not in risk else f"{name} ({risk['text']}) was violated"
     )
@@ -125,7 +148,9 @@ def finding(name: str, risk: Json) -> str:
             else f"No vessel grounded or collided in {runs}: "
         )
         text += f"with 95% confidence, the probability is at most {span.split()[-1]}."
-    if risk.get("exercised") == 0 and not risk["undecided"]:
+    if risk["steered_violations"] and not risk["violations"]:
+        text += f" But it did happen in {risk['steered_violations']:,} of the runs that were steered."
+    elif risk.get("exercised") == 0 and not (risk["undecided"] or risk["violations"]):
         text += " Its `when` never held, so it was not put to the test."
     doubts = " ".join(risk.get("rare", {}).get("doubts", ()))
     return " ".join(filter(None, (text, doubts and f"Do not rely on this estimate. {doubts}", _ruling(risk))))
@@ -161,9 +186,10 @@ def _record_text(record: Json) -> str:
     blocks = "whole years" if record["resampled"] == "years" else f"blocks of {duration(record['block_s'])}"
     text += " Runs that share it are not independent, "
     text += f"so the intervals come from resampling {record['blocks']} {blocks}."
+    bound = percent(record["least_bound"])
     if record["of"] != "weather":
-        return f"{text} They say nothing of traffic that is unlike the record's."
-    text += f" This much weather cannot show any probability to be under {percent(record['least_bound'])}."
+        return f"{text} This much traffic cannot show the risk of meeting a ship to be under {bound}."
+    text += f" This much weather cannot show any probability to be under {bound}."
     short = record["block_s"] < 4 * 86400
     return text + " Weather lasts longer than such blocks, so the intervals may still be too narrow." * short
 
@@ -171,19 +197,32 @@ def _record_text(record: Json) -> str:
 def headline(summary: Json) -> tuple[str, str]:
     """A word for the whole campaign, and a sentence."""
     cases = summary["cases"]
-    named = {
-        verdict: list(
-            dict.fromkeys(
-                name for case in cases for name, risk in risks_of(case) if risk["verdict"] == verdict
-            )
+    risks = [(name, risk) for case in cases for name, risk in risks_of(case)]
+    seen = [
+        name
+        for name, risk in risks
+        if risk["verdict"] == "failed" and (risk["violations"] or risk["steered_violations"])
+    ]
+    unsettled = [name for name, risk in risks if risk["verdict"] == "not shown" and name not in seen]
+    parts = [f"{sum(case['passed'] for case in cases)} of {len(cases)} cases pass."] * bool(cases[1:])
+    for words, names in (("Too likely", seen), ("Not shown to be rare enough", unsettled)):
+        listed = [name if name == WRECK else f"violation of {name}" for name in dict.fromkeys(names)]
+        parts += [f"{words}: {', '.join(listed)}."] * bool(listed)
+    if summary["undecided"]:
+        parts.append(
+            f"{counted(summary['undecided'], 'run')} ended undecided, which counts against everything."
         )
-        for verdict in ("failed", "not shown")
-    }
-    parts = [f"A plug-in failed in {summary['errors']:,} runs."] * bool(summary["errors"])
-    named["not shown"] = [name for name in named["not shown"] if name not in named["failed"]]
-    for words, names in zip(("Not met", "Not shown to be met"), named.values(), strict=True):
-        parts += [f"{words}: {', '.join(names).replace(WRECK, f'no {WRECK}')}."] * bool(names)
-    if not parts:
+    if summary["passed"]:
         return "Passed", f"Every requirement is met{' in every case' * bool(cases[1:])}."
-    count = f"{sum(case['passed'] for case in cases)} of {len(cases)} cases pass. " * bool(cases[1:])
-    return "Failed" if named["failed"] or summary["errors"] else "Not shown", count + " ".join(parts)
+    failed = summary["errors"] or any(risk["verdict"] == "failed" for _, risk in risks)
+    return "Failed" if failed else "Not shown", " ".join(parts)
+
+
+def search_verdict(summary: Json) -> str:
+    return (
+        "Falsified" if summary["first_run"] else "Undecided" if summary["undecided"] else "No violation found"
+    )
+
+
+def margin_text(margin: float | None, about: Json, signed: bool = False) -> str:
+    return quantity(margin, margin_unit(about["text"], about["unit"]), signed=signed)

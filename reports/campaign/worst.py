@@ -45,11 +45,11 @@ def worst_voyages(campaign: Campaign, reports: int) -> list[Voyage]:
 
 
 def _queues(cases: Sequence[Json]) -> Iterator[list[Voyage]]:
-    """Errors and wrecks; then for each requirement, the worst of all, and the worst of its safest case."""
+    """Undecided runs and wrecks; then each requirement's worst of all, and worst of its safest case."""
     yield [
-        Voyage(case["case"], run["seed"], None, run["error"])
+        Voyage(case["case"], run["seed"], None, run["why"])
         for case in cases
-        for run in case["first_errors"][:1]
+        for run in case["first_undecided"][:1]
     ]
     yield [
         Voyage(case["case"], run["seed"], None, WRECK) for case in cases for run in case["wrecks"]["worst"]

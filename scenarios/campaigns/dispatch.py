@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pyarrow as pa
+from loky import cpu_count
 
 from ...sim.errors import InputError, RunError
 from .cases import Case
@@ -55,6 +56,8 @@ class Dispatcher:
         self._pool: Pool | None = None
         self._open: tuple[Case | None, Any] = None, None
         self._wanted = cluster or (workers if workers != 1 else None)
+        if workers is None and cluster is None and any(map(_has_foreign_code, cases)):
+            self._wanted = cpu_count()  # so that a crash takes only a worker
 
     def __enter__(self) -> Self:
         with self._exit:
@@ -112,8 +115,6 @@ class Dispatcher:
         return rows
 
     def _spread(self, case: Case) -> None:
-        from loky import cpu_count
-
         self._may_spread = False
         try:
             pack(self._opened(case, copy.copy), self._code)
@@ -151,6 +152,15 @@ class Dispatcher:
             return failed_rows(job.case.compiled, job.batch, f"{WORKER_DIED} on seed {job.batch.seeds[0]}.")
         halves = job.batch.part(slice(count // 2)), job.batch.part(slice(count // 2, None))
         return pa.concat_tables(self._sail_there(job._replace(batch=half), parcel) for half in halves)
+
+
+def _has_foreign_code(case: Case) -> bool:
+    """Whether it uses a plug-in from a file or a package. One that was passed as an object may not travel."""
+    kinds = {type(choice.example) for _, choice in case.compiled.uses.values()}
+    return any(
+        not kind.__module__.startswith("offing.") and kind not in case.compiled.registry.sources
+        for kind in kinds
+    )
 
 
 def _shield_from_ctrl_c() -> None:

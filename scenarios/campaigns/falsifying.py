@@ -27,7 +27,7 @@ from .cases import Case, open_unsteered
 from .dispatch import Dispatcher
 from .plan import FORMAT_VERSION, check_requirement, check_seeds, checked_count
 from .result import Findings
-from .rows import Batch, sail_rows, search_margins, violated
+from .rows import Batch, sail_rows, search_margins, undecided_runs, violated
 from .table import Sailed, write_runs
 
 if TYPE_CHECKING:
@@ -155,7 +155,6 @@ class _Search:
             candidates = list(dict.fromkeys([*self._caught.get(name or "", [])[: 3 * keep + 3], *met]))
             for example in self._distinct(name, candidates, keep):
                 written += self._write_plain(folder, len(written) + 1, name, example, text)
-        errors = runs[runs["error"].notna()]
         firsts = [one["first_run"] for one in found.values() if one["first_run"]]
         return {
             "version": FORMAT_VERSION,
@@ -167,10 +166,9 @@ class _Search:
             "runs": self._budget,
             "reduction_runs": self._reduction_runs,
             "table": f"runs.{format}",
-            "passed": not firsts and not len(errors),
+            "passed": not firsts and not runs["undecided"].any(),
             "first_run": min(firsts, default=None),
-            "errors": len(errors),
-            "first_errors": errors[["seed", "error"]].head().to_dict("records"),
+            **undecided_runs(runs),
             "wrecks": found.pop(None),
             "requirements": found,
             "violations": written,

@@ -1,6 +1,7 @@
 """A campaign's folder while it runs: its plan, and each finished batch in a file of its own."""
 
 import json
+import logging
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -15,6 +16,8 @@ from ...sim.errors import InputError
 from ...sim.saved import replacing
 from ..compiler.stored_uniforms import FILE_NAME as UNIFORMS
 from ..folders import SUMMARY, folder_to_fill, write_json
+
+log = logging.getLogger("offing")
 
 PLAN, PARTS = "plan.json", "unfinished"
 _WRITTEN = (
@@ -66,6 +69,8 @@ def open_journal(out: str | Path | None, name: str, plan: dict[str, Any], resume
             raise InputError(
                 f"{out} holds an unfinished campaign. Go on with --resume, or choose another folder."
             )
+        if resume:
+            log.warning("%s holds no campaign to resume, so this one starts from its first run.", out)
         folder = folder_to_fill(folder, name, (*_WRITTEN, *_REPORTED), "Choose another folder.")
     assert isinstance(folder, Path)
     lock = filelock.FileLock(folder / ".lock", timeout=0)
@@ -93,14 +98,13 @@ def open_journal(out: str | Path | None, name: str, plan: dict[str, Any], resume
 
 
 def _earlier_folder(plan: dict[str, Any]) -> Path:
-    """The newest under runs/ that this campaign left unfinished."""
-    for file in sorted(Path("runs").glob(f"*/{PLAN}"), reverse=True):
+    """The newest under runs/ that this campaign left unfinished; or else finished, perhaps with no report."""
+    plans = Path("runs").glob(f"*/{PLAN}")
+    for file in sorted(plans, key=lambda file: (not (file.parent / SUMMARY).exists(), file), reverse=True):
         with suppress(InputError):
-            if not (file.parent / SUMMARY).exists() and not _changes(_read_plan(file.parent), plan):
+            if not _changes(_read_plan(file.parent), plan):
                 return file.parent
-    raise InputError(
-        "runs/ has no unfinished campaign with these inputs and options. Name its folder with --out."
-    )
+    raise InputError("runs/ has no campaign with these inputs and options. Name its folder with --out.")
 
 
 def _read_plan(folder: Path) -> dict[str, Any]:

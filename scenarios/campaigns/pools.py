@@ -10,6 +10,8 @@ import warnings
 from importlib.metadata import PackageNotFoundError, version
 from typing import Any, Protocol
 
+from loky import BrokenProcessPool, ProcessPoolExecutor
+
 from ...sim.errors import InputError, RunError
 from .parcel import Parcel, sail_on_worker
 from .rows import Batch
@@ -45,8 +47,6 @@ class LocalPool:
             self._idle.put(number)
 
     def sail(self, parcel: Parcel, batch: Batch) -> Any:
-        from loky import BrokenProcessPool
-
         number = self._idle.get()
         try:
             rows = self._submit(number, parcel.key, None, batch).result()
@@ -58,8 +58,6 @@ class LocalPool:
             self._idle.put(number)
 
     def _submit(self, number: int, *arguments: Any) -> Any:
-        from loky import ProcessPoolExecutor
-
         with self._lock:
             if self._closed:
                 raise RunError("The workers have been stopped.")

@@ -50,11 +50,11 @@ def sail_rare(
 
 
 def weigh_rare(
-    case: Case, table: Runs, requirement: str, sampling: Sampling
+    case: Case, table: Runs, requirement: str, sampling: Sampling, of_traffic: bool
 ) -> tuple[Estimate, dict[str, Any]]:
     runs, counted, plain = table.outcomes, sampling.lineages >= 0, sampling.stages == 0
     hits, against = violated(runs, requirement), counted_against(runs, requirement)
-    evidence = evidence_of(list(records_behind(case.compiled, runs)))
+    evidence = evidence_of(list(records_behind(case.compiled, runs)), of_traffic)
     seen_plainly = evidence.where(plain).probability(hits[plain], against[plain] & ~hits[plain])
 
     def estimate_of(mask: np.ndarray) -> tuple[Estimate, np.ndarray]:

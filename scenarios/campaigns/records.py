@@ -31,8 +31,8 @@ class Record(NamedTuple):
         """None if the runs all meet one stretch of it, which no resampling can go beyond."""
         origin, length = self._blocks()
         blocks = np.unique((self.times - origin) // length, return_inverse=True)[1]
-        spells = (self.times - origin) // min(max(self.duration, DAY), length)
-        return Grouping(blocks, spells if self.of == "weather" else None) if blocks.any() else None
+        spell = min(max(self.duration, DAY), length) if self.of == "weather" else self.duration
+        return Grouping(blocks, (self.times - origin) // spell) if blocks.any() else None
 
     def describe(self) -> dict[str, Any]:
         grouping, length = self.grouping(), self._blocks()[1]
@@ -45,7 +45,7 @@ class Record(NamedTuple):
             "resampled": None if grouping is None else "years" if length == YEAR else "blocks",
             "blocks": 1 if grouping is None else int(grouping.blocks.max()) + 1,
             "block_s": None if grouping is None else length,
-            "least_bound": evidence_of([self]).unseen(),
+            "least_bound": evidence_of([self], of_traffic=True).unseen(),
         }
 
     def _blocks(self) -> tuple[float, float]:
@@ -61,7 +61,7 @@ class Record(NamedTuple):
         length = max(
             self.duration, min(MEMORY, span / _FEW_BLOCKS), min(span, len(days) * DAY) / _MANY_BLOCKS
         )
-        return float(self.times.min()), float(span / max(span // length, 1))
+        return float(self.times.min()), float(span / max(int(span / length + 1e-9), 1))
 
 
 def records_behind(compiled: CompiledScenario, runs: "pd.DataFrame") -> Iterator[Record]:
@@ -81,8 +81,15 @@ def records_behind(compiled: CompiledScenario, runs: "pd.DataFrame") -> Iterator
         yield Record("traffic", [file.name for file in scenario.traffic.files], starts, duration)
 
 
-def evidence_of(records: list[Record]) -> Evidence:
-    return Evidence([grouping for record in records if (grouping := record.grouping()) is not None])
+def evidence_of(records: list[Record], of_traffic: bool = False) -> Evidence:
+    """Traffic that a record lacks bounds only the risks that are `of_traffic`. Weather bears on every one."""
+    return Evidence(
+        [
+            grouping if of_traffic or record.of == "weather" else grouping._replace(spells=None)
+            for record in records
+            if (grouping := record.grouping()) is not None
+        ]
+    )
 
 
 def iso_time(seconds: float) -> str:

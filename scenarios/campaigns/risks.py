@@ -12,7 +12,7 @@ from .departures import departure_study
 from .estimates import Estimate, Evidence, runs_to_show
 from .rare import weigh_rare
 from .records import evidence_of, records_behind
-from .rows import counted_against, violated
+from .rows import counted_against, undecided_runs, violated
 from .table import Runs
 
 FIGURES = ("elapsed_s", "fuel_kg", "co2_kg", "distance_m")
@@ -56,15 +56,18 @@ def summarise_case(
     for about in case.compiled.requirements:
         stated, margins = scenario.requirements.get(about.name), runs[f"margin.{about.name}"].to_numpy()
         allowed = stated.allowed_probability if stated else 0.0
-        risk = _risk(runs, every, about.name, allowed, evidence)
+        of_traffic = "traffic_distance" in about.text
+        risk = _risk(
+            runs, every, about.name, allowed, evidence_of(records, of_traffic) if of_traffic else evidence
+        )
         if rare and rare[0] == about.name:
-            estimate, risk["rare"] = weigh_rare(case, table, *rare)
+            estimate, risk["rare"] = weigh_rare(case, table, *rare, of_traffic)
             # An estimate in doubt can fail a requirement, but only the plain runs can then pass it.
             verdict = _verdict(estimate, allowed, counted_against(every, about.name))
             if verdict == PASSED and risk["rare"]["doubts"] and risk["verdict"] != PASSED:
                 verdict = NOT_SHOWN
             risk |= _counts(every, about.name) | estimate.named("probability")
-            risk |= {"verdict": verdict, "runs_needed": None}
+            risk |= {"verdict": verdict, "runs_needed": None, "steered_violations": 0}
         known = margins[~np.isnan(margins)]
         requirements[about.name] = risk | {
             "exercised": len(known),
@@ -74,17 +77,19 @@ def summarise_case(
             "margins": _percentiles(known),
             "causes": causes.of(margins),
         }
-    wrecks = _risk(runs, every, None, scenario.allowed_wreck_probability, evidence)
-    errors = every[every["error"].notna()]
+    wrecks = _risk(
+        runs, every, None, scenario.allowed_wreck_probability, evidence_of(records, of_traffic=True)
+    )
+    undecided = undecided_runs(every)
     summary = case.describe() | {
         "runs": len(every),
         "plain_runs": len(runs),
-        "passed": not len(errors) and all(r["verdict"] == PASSED for r in (*requirements.values(), wrecks)),
+        "passed": not undecided["errors"]
+        and all(r["verdict"] == PASSED for r in (*requirements.values(), wrecks)),
         "requirements": requirements,
         "wrecks": wrecks,
         "outcomes": runs["outcome"].value_counts().to_dict(),
-        "errors": len(errors),
-        "first_errors": errors[["seed", "error"]].head(_MOST_NAMED).to_dict("records"),
+        **undecided,
         "figures": {name: _distribution(values, evidence) for name, values in plain.figures.items()},
         **departure_study(case.compiled, runs, evidence),
         "records": [record.describe() for record in records],
@@ -106,6 +111,7 @@ def _risk(
     return {
         **estimate.named("probability"),
         **_counts(runs, name),
+        "steered_violations": int(violated(every, name)[len(runs) :].sum()),
         "allowed": allowed,
         "verdict": verdict,
         "runs_needed": runs_to_show(estimate.value, allowed) if more_would_help else None,

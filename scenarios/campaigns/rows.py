@@ -17,7 +17,7 @@ from ..compiler.draws import TIMES
 
 # An entry with more copies than this would bury the table in columns. Its seed still gives its draws.
 MOST_COPIES = 100
-_LONGEST_ERROR = 1000
+_LONGEST_ERROR, _MOST_NAMED = 1000, 5
 
 
 class Batch(NamedTuple):
@@ -141,3 +141,18 @@ def search_margins(rows: pa.Table, requirement: str) -> np.ndarray:
     margins[np.isnan(margins)] = np.inf
     # A part that breaks only within a grace is not yet a violation.
     return np.where((margins < 0) & (margins[:, :1] >= 0), 1e-9 / (1 + abs(margins)), margins)
+
+
+def undecided_runs(runs: Any) -> dict[str, Any]:
+    """For a summary: how many there are, how many of those are errors, and why for the first few."""
+    undecided = runs.loc[runs["undecided"], ["seed", "error"]]
+    first = undecided.iloc[np.argsort(undecided["error"].isna(), kind="stable")[:_MOST_NAMED]]
+    off_the_data = "A vessel sailed off the replayed weather on seed {}."
+    return {
+        "undecided": len(undecided),
+        "errors": int(undecided["error"].notna().sum()),
+        "first_undecided": [
+            {"seed": seed, "why": error if isinstance(error, str) else off_the_data.format(seed)}
+            for seed, error in first.itertuples(index=False)
+        ],
+    }

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from ...sim.errors import RunError
+from ...sim.errors import InputError, RunError
 from ..compiler.stored_uniforms import FILE_NAME as UNIFORMS
 from ..compiler.stored_uniforms import write_uniforms
 from ..folders import SUMMARY, TableFormat, json_ready, write_json
@@ -72,7 +72,8 @@ def campaign(
                 dispatcher.close()
                 _conclude(plan, journal, sailing.firsts, samplings)
             except BaseException as error:
-                log.warning(sailing.farewell())
+                if not isinstance(error, InputError):
+                    log.warning(sailing.farewell())
                 if isinstance(error, OSError):
                     raise RunError(f"Cannot write to {journal.folder}: {error.strerror or error}.") from error
                 raise
@@ -167,6 +168,7 @@ def _conclude(plan: Plan, journal: Journal, firsts: list[list[int]], samplings: 
         "rare": plan.rare,
         "table": f"runs.{plan.format}",
         "passed": all(case["passed"] for case in cases),
+        "undecided": sum(case["undecided"] for case in cases),
         "errors": sum(case["errors"] for case in cases),
         "cases": cases,
         "comparisons": compare_cases(cases, plains),

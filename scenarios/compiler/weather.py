@@ -108,6 +108,6 @@ def _draw_radii(entry: Storm | Fog, key: Key, copies: int, draw: Draws) -> tuple
             draw.again(number, (*key, name), wrong, attempt)
     explanation = "Its draws are almost never above those of core_radius."
     draw.object(
-        np.any(influence <= core, axis=1), (*key, "influence_radius"), lambda _: explanation, by_chance=False
+        np.any(influence <= core, axis=1), (*key, "influence_radius"), lambda _: explanation, by_chance=True
     )
     return core, influence

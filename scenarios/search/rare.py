@@ -90,7 +90,7 @@ class _Sampler:
         return Sampling("importance sampling", _numbered(self._sizes), shares, lineages, self._cut_short)
 
     def _other_causes(self, main: Descent, tilt: Tilt) -> list[Tilt]:
-        """One descent for each part of the condition that has held, then more with each known cause pinned."""
+        """A descent for each part of the condition that has held, then more with known causes pinned."""
         plain, columns, found = main.stages[0][1], main.columns[0], [tilt]
         negligible = _NEGLIGIBLE * main.probability()
         broken = (np.vstack(main.columns) < 0).sum(axis=0) >= main.violations / 4
@@ -139,7 +139,7 @@ def _numbered(sizes: list[int]) -> np.ndarray:
 
 
 def _made_harmless(tilts: list[Tilt], safest: np.ndarray) -> np.ndarray | None:
-    """The scores that any tilt mostly moves, as in the safest run, and NaN for the others; if there are any."""
+    """The scores that any tilt mostly moves, as in the safest run, and NaN for any others."""
     moved = np.zeros((len(tilts), len(safest)))
     for own, tilt in zip(moved, tilts, strict=True):
         for lobe, share in zip(*tilt.mixture, strict=True):

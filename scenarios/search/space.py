@@ -16,8 +16,8 @@ MAX_DIMENSIONS, MAX_SCORES = 1000, 50_000_000
 # No scenario's normal reaches farther than this score.
 FARTHEST = 6.0
 
-# From scores, or for the seeds' own a count: the scores that were sailed, and their margins. A margin that was
-# not exercised is infinite. Where there are columns, the first is the whole condition's and the rest its parts'.
+# From scores, or for the seeds' own a count: the scores that were sailed, and their margins, infinite where
+# not exercised. Of columns of margins, the first is the whole condition's and the rest are its parts'.
 Sail = Callable[[np.ndarray | int], tuple[np.ndarray, np.ndarray]]
 
 
@@ -63,7 +63,7 @@ class Space:
 
 
 def probed(z: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """With one score of each point drawn evenly from its whole range, which reaches what no margin warns of."""
+    """With one score of each point drawn evenly from its whole range, to reach what gives no warning."""
     if z.size:
         z[np.arange(len(z)), rng.integers(z.shape[1], size=len(z))] = rng.uniform(-FARTHEST, FARTHEST, len(z))
     return z

@@ -94,14 +94,14 @@ def test_a_plug_in_that_raises_gives_status_3_with_everything_written(offing, tm
     )
     assert "ZeroDivisionError" in done.stdout and "failed in 4 runs" in done.stderr
     assert pd.read_parquet(tmp_path / "a/runs.parquet")["outcome"].tolist() == ["error"] * 4
-    assert "4 runs ended in an error" in (tmp_path / "a/report.html").read_text("utf-8")
+    assert "4 runs ended undecided" in (tmp_path / "a/report.html").read_text("utf-8")
 
 
 def test_mistakes_give_status_2(offing):
     assert (
         "Expected KEY=A,B" in offing("campaign", "storm-field", "--sweep", "vessels.0.speed", status=2).stderr
     )
-    assert "no unfinished campaign" in offing("campaign", "storm-field", "--resume", status=2).stderr
+    assert "has no campaign" in offing("campaign", "storm-field", "--resume", status=2).stderr
     assert (
         "Cannot reach a Dask"
         in offing("campaign", "storm-field", "--cluster", "nonsense://", status=2).stderr

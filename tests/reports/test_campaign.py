@@ -28,6 +28,9 @@ class Faulty(Agent):
 RULES = {"vessels.0.depart.when": ["visibility >= 100 m", "visibility >= 1 km", "visibility >= 50 km"]}
 SEASON = {"between": ["2023-11-01", "2024-02-28"], "zone": "Europe/Amsterdam"}
 HOSTILE_KEYS = {"name": repr(HOSTILE), "requirements": {HOSTILE: {"always": "visibility >= 2 nmi"}}}
+MANY = {f"calm-{number}": {"always": "wind < 99 kn"} for number in range(7)}
+MANY["grounding or collision"] = {"always": "visibility > 1 km and speed < 99 kn"}
+ALLOWANCES = {"requirements.grounding or collision.allowed_probability": ["100%", "1%"]}
 
 CAMPAIGNS = {
     "single": ("storm-field", 3000, {}),
@@ -47,6 +50,7 @@ CAMPAIGNS = {
             "overrides": {"requirements.keeps-visibility.always": "visibility > 100 m"},
         },
     ),
+    "odd names": ("fog-traffic", 200, {"sweeps": ALLOWANCES, "overrides": {"requirements": MANY}}),
     "hostile": ("storm-field", 40, {"agents": ["faulty", "follow-route"], "overrides": HOSTILE_KEYS}),
 }
 
@@ -103,6 +107,11 @@ def test_verdicts_come_first_in_words_that_agree_with_the_summary(visit, made):
     assert "derived from the truth" in tab.locator("#limits").inner_text()
 
 
+def test_a_failure_leads_the_findings_however_many_requirements_pass(visit):
+    first, second = visit("odd names").locator("blockquote").all_inner_texts()[:2]
+    assert "above the allowed 1%" in first and "within the allowed 100%" in second
+
+
 def test_a_go_no_go_study_has_its_plots_and_a_record_is_owned_up_to(visit):
     titles = visit("go or no-go").eval_on_selector_all("img", "images => images.map(image => image.alt)")
     wanted = (
@@ -145,7 +154,12 @@ def test_a_printed_interval_holds_the_exact_one_and_little_more(counts):
 
 
 def test_no_violation_is_quoted_as_a_bound():
-    risk = clopper_pearson(0, 1000).named("probability") | {"violations": 0, "undecided": 0, "runs": 1000}
+    risk = clopper_pearson(0, 1000).named("probability") | {
+        "violations": 0,
+        "steered_violations": 0,
+        "undecided": 0,
+        "runs": 1000,
+    }
     risk |= {"text": "always wind < 34 kn", "allowed": 0.001, "verdict": "not shown", "runs_needed": 3700}
     assert finding("calm", risk) == (
         "calm (always wind < 34 kn) was violated in none of 1,000 simulated voyages: with 95% confidence, "

@@ -1,5 +1,6 @@
 """Rare violations against closed forms, on the engine."""
 
+import json
 import math
 
 import pytest
@@ -23,6 +24,29 @@ def two_storms(scenario):
     return scenario(tail(scenario.reach, 0.4 * TRUTH), tail(scenario.reach, 0.6 * TRUTH, -1, 0.05))
 
 
+def small_storm_behind_a_large_one(scenario):
+    """No plain run comes near enough to the small one to notice it."""
+    path = scenario(tail(scenario.reach, TRUTH / 2), tail(2004.5 / 110_574, TRUTH / 2, -1, 0.01))
+    keys = json.loads(path.read_text())
+    keys["weather"]["storms"][1]["influence_radius"] = "2168 m"  # which ends its reach 4.5 m beyond its core
+    path.write_text(json.dumps(keys))
+    return path
+
+
+def wind_or_storm(scenario):
+    """The wind's margin, in m/s, is nearly always the lesser."""
+    path = scenario(
+        tail(scenario.reach, TRUTH / 2), requirement={"always": "visibility >= 2 km and wind < 30 m/s"}
+    )
+    keys = json.loads(path.read_text())
+    keys["weather"]["wind"] = {
+        "speed": {"normal": [f"{30 - 2 * stats.norm.isf(TRUTH / 2)} m/s", "2 m/s"]},
+        "from": 0,
+    }
+    path.write_text(json.dumps(keys))
+    return path
+
+
 def small_disc(scenario):
     """The storm is anywhere in a square, of which the disc that reaches the station is a tiny part."""
     side = math.sqrt(math.pi * 100**2 / TRUTH)
@@ -38,7 +62,9 @@ def small_disc(scenario):
     return path
 
 
-@pytest.mark.parametrize("make", [far_tail, two_storms, small_disc])
+@pytest.mark.parametrize(
+    "make", [far_tail, two_storms, small_disc, small_storm_behind_a_large_one, wind_or_storm]
+)
 def test_one_in_100_000_is_found_within_a_factor_of_one_and_a_half(sail_campaign, storm_and_station, make):
     path = make(storm_and_station)
     found = [
@@ -46,7 +72,10 @@ def test_one_in_100_000_is_found_within_a_factor_of_one_and_a_half(sail_campaign
         for seed in range(0, 100_000, 10_000)
     ]
     assert sum(TRUTH / 1.5 < one["probability"] < TRUTH * 1.5 for one in found) >= 9
-    assert sum(one["low"] < TRUTH < one["high"] and one["rare"]["trusted"] for one in found) >= 8
+    # The closed forms leave out that one storm adds a little to another, which is worth about 1%.
+    assert (
+        sum(0.98 * one["low"] < TRUTH < 1.02 * one["high"] and one["rare"]["trusted"] for one in found) >= 9
+    )
 
 
 def test_its_rows_replay_and_their_weights_give_the_estimate(sail_campaign, storm_and_station):
@@ -75,7 +104,7 @@ def test_a_margin_that_gives_no_warning_is_said_to_be_in_doubt(sail_campaign, st
     path = storm_and_station({"uniform": [5, 10]}, requirement={"allowed_probability": 1e-4})
     found = sail_campaign(path, 2000, rare="clear").summary["cases"][0]["requirements"]["clear"]
     assert not found["rare"]["trusted"] and found["verdict"] == "not shown"
-    assert (found["probability"], found["high"]) == (0, pytest.approx(1 - 0.025 ** (1 / 2000)))
+    assert (found["probability"], found["high"]) == (0, pytest.approx(1 - 0.025 ** (1 / 200)))
 
 
 def test_where_storms_must_meet_subset_simulation_agrees_with_plain_sampling(sail_campaign):
@@ -116,3 +145,16 @@ def test_only_a_file_of_uniforms_is_read_as_one(sail_campaign, one_in_ten):
     ):
         with pytest.raises(InputError, match=message):
             run(path, overrides={"uniforms": wrong})
+
+
+def test_another_requirement_that_fails_only_when_steered_says_so(sail_campaign, storm_and_station):
+    worse = {"requirements.worse.always": "visibility >= 1 km"}
+    done = sail_campaign(far_tail(storm_and_station), 3000, rare="clear", overrides=worse)
+    found = done.summary["cases"][0]["requirements"]["worse"]
+    assert (found["verdict"], found["violations"], found["runs"]) == ("failed", 0, 300)
+    assert found["steered_violations"] == (done.runs["margin.worse"] < 0).sum() > 0
+
+
+def test_the_bundled_example_is_one_in_100_000(sail_campaign):
+    done = sail_campaign("distant-storms", 10_000, rare="clear")
+    assert done.passed and done.risks["probability"].item() == pytest.approx(TRUTH, rel=0.1)

@@ -91,3 +91,17 @@ def test_recorded_traffic_is_resampled_too(sail_campaign):
     independent = stats.binomtest(found["violations"], 2000).proportion_ci()
     assert case["records"][0]["of"] == "traffic" and case["wrecks"]["violations"] > 0
     assert found["high"] - found["low"] > 2 * (independent.high - independent.low)
+    assert (
+        case["requirements"]["arrives"]["high"] < case["records"][0]["least_bound"] <= case["wrecks"]["high"]
+    )
+
+
+def test_a_run_that_sails_off_the_record_is_undecided_and_named(sail_campaign, record):
+    eastward = lambda observation: [0.5, 1]  # noqa: E731
+    path = record(
+        5, lambda times: times.day < 0, {"route": [{"lat": 0, "lon": 0.99}, {"lat": 0.1, "lon": 0.99}]}
+    )
+    done = sail_campaign(path, 3, agents=eastward)
+    [case] = done.summary["cases"]
+    assert (done.passed, done.errors, case["requirements"]["in-sight"]["undecided"]) == (False, 0, 3)
+    assert case["first_undecided"][1]["why"] == "A vessel sailed off the replayed weather on seed 1."

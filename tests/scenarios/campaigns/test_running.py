@@ -231,3 +231,23 @@ def test_mistakes_are_refused_before_anything_is_written(
     with pytest.raises(InputError, match=message):
         sail_campaign(one_in_ten(), **{"runs": 10} | options)
     assert not list(tmp_path.glob("campaign-*"))
+
+
+def test_each_part_of_a_condition_has_its_own_margin(sail_campaign, storm_and_station):
+    parts = {"always": "wind < 5 m/s and visibility >= 2 km"}
+    runs = sail_campaign(storm_and_station({"uniform": [0, 0.1]}, requirement=parts), 50).runs
+    assert runs["least.clear[0]"].to_numpy() == pytest.approx(5)
+    assert runs["least.clear[1]"].to_numpy() == pytest.approx(runs["min_visibility_m"] - 2000, abs=0.01)
+
+
+def test_radii_that_are_seldom_in_order_do_not_stop_it(sail_campaign, storm_and_station):
+    radii = {
+        "core_radius": {"uniform": ["1 km", "10 km"]},
+        "influence_radius": {"uniform": ["0.5 km", "2 km"]},
+    }
+    overrides = {f"weather.storms.0.{key}": value for key, value in radii.items()}
+    runs = sail_campaign(storm_and_station(1), 2000, overrides=overrides).runs
+    assert (
+        runs["redraws"].any()
+        and (runs["weather.storms.0.core_radius"] < runs["weather.storms.0.influence_radius"]).all()
+    )

@@ -160,7 +160,7 @@ def test_a_dask_cluster_gets_the_inputs_and_survives_a_killed_worker(study):
 
 
 def test_a_plug_in_that_kills_its_worker_fails_only_its_own_runs(sail_campaign, storm_and_station, faulty):
-    done = sail_campaign(storm_and_station(1), 3, seed=4, agents="fatal", plugins=[faulty], workers=2)
+    done = sail_campaign(storm_and_station(1), 3, seed=4, agents="fatal", plugins=[faulty], workers=None)
     assert done.runs["error"].notna().tolist() == [False, False, True]
     assert "worker process died on seed 6" in done.runs["error"][2]
 
