@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from .basins import Basin
 from .space import Sail
 from .tilt import Tilt
 
@@ -14,7 +15,10 @@ _MOST_MISFITS = 3  # in a row
 
 
 class Descent:
-    """It follows one column of the margins. Scores that are `pinned` are sailed so, whatever is drawn."""
+    """It follows one column of the margins, within a `basin` if it has one.
+
+    Scores that are `pinned` are sailed so, whatever is drawn.
+    """
 
     def __init__(
         self,
@@ -23,11 +27,17 @@ class Descent:
         size: int,
         guide: int = 0,
         pinned: np.ndarray | None = None,
+        basin: Basin | None = None,
     ) -> None:
-        self._sail, self._rng, self.size, self._guide, self._pinned = sail, rng, size, guide, pinned
+        self._sail, self._rng, self.size = sail, rng, size
+        self._guide, self._pinned, self._basin = guide, pinned, basin
         self.stages: list[tuple[Tilt, np.ndarray]] = []
         self.columns: list[np.ndarray] = []  # of each stage
         self.margins, self.misfits = np.empty(0), 0
+
+    @property
+    def scores(self) -> np.ndarray:
+        return np.vstack([z for _, z in self.stages])
 
     @property
     def violations(self) -> int:
@@ -49,7 +59,7 @@ class Descent:
             _, columns = self._sail(np.where(np.isnan(self._pinned), z, self._pinned))
         # Where few runs differ from the rest at all, no method can do better than to keep drawing.
         if self.stages and np.sum(self._leaders()) >= 0.5 * LEADING * self.size:
-            fits = tilt.leans and np.mean(columns[:, self._guide] < self._bound()) >= _FITTING
+            fits = tilt.leans and np.mean(self._followed(z, columns) < self._bound()) >= _FITTING
             self.misfits = 0 if fits else self.misfits + 1
         self.take(tilt, z, columns)
 
@@ -57,7 +67,7 @@ class Descent:
         """A stage that has been sailed."""
         self.stages.append((tilt, z))
         self.columns.append(columns)
-        self.margins = np.append(self.margins, columns[:, self._guide])
+        self.margins = np.append(self.margins, self._followed(z, columns))
 
     def next_tilt(self, violations_only: bool = False) -> Tilt:
         z, weights = self._weighed(self.margins < 0 if violations_only else self._leaders())
@@ -67,9 +77,12 @@ class Descent:
         """Of a margin as low as its leaders'. No violation that it is heading for is likelier."""
         return float(self._weighed(self._leaders())[1].sum())
 
+    def _followed(self, z: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        return np.where(self._basin is None or self._basin.holds(z), columns[:, self._guide], np.inf)
+
     def _weighed(self, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each run is weighed against all stages together (the balance heuristic)."""
-        z = np.vstack([z for _, z in self.stages])[chosen]
+        z = self.scores[chosen]
         densities = [tilt.log_ratio(z) + math.log(len(own)) for tilt, own in self.stages]
         return z, np.exp(-np.logaddexp.reduce(densities))
 
@@ -79,4 +92,6 @@ class Descent:
 
     def _bound(self) -> float:
         count = round(LEADING * self.size)
+        if self._basin:  # it may hold few runs
+            count = min(count, int(np.isfinite(self.margins).sum()) // 3)
         return max(np.partition(self.margins, count)[count], 0)

@@ -12,7 +12,7 @@ import numpy as np
 from scipy.special import ndtr
 
 LEAST_POINTS = 4
-_MOST_LOBES, _ROUNDS, _FAR_OUT = 12, 4, 3.0
+_MOST_LOBES, _ROUNDS, _FAR_OUT, _FEW_SCORES = 12, 4, 3.0, 6
 
 # Some draws of each lobe are wider, so that no violation just outside it carries an outsized weight.
 _WIDE_SHARE, _WIDER = 0.2, 2.5
@@ -63,13 +63,15 @@ def fit_mixture(z: np.ndarray, weights: np.ndarray, split: bool = True) -> Mixtu
     return Mixture(lobes, (flattened / flattened.sum()).tolist())
 
 
-def around_outliers(z: np.ndarray) -> Mixture:
-    """For points too few to fit: a lobe for each that has a score far out in a tail."""
+def around_each(z: np.ndarray) -> Mixture:
+    """For points too few to fit. Among many scores, only those far out in a tail are taken to matter."""
     lobes = []
     for point in z:
-        if len(far := np.flatnonzero(abs(point) > _FAR_OUT)):
-            shift = np.where(abs(point) > _FAR_OUT, point, 0)
-            lobes.append(Lobe(shift, far, np.eye(len(far)), np.full(len(far), 0.5), 0))
+        matters = (abs(point) > _FAR_OUT) | (len(point) <= _FEW_SCORES and abs(point).max() <= _FAR_OUT)
+        if count := matters.sum():
+            lobes.append(
+                Lobe(point * matters, np.flatnonzero(matters), np.eye(count), np.full(count, 0.35), 0)
+            )
     return Mixture(lobes, [1 / len(lobes) for _ in lobes])
 
 
@@ -84,6 +86,9 @@ def effective_count(weights: np.ndarray) -> float:
 
 def _fit_lobe(z: np.ndarray, weights: np.ndarray) -> Lobe:
     count, dimensions = max(effective_count(weights), 3.0), z.shape[1]
+    if np.sum(weights > 1e-3 * weights.max()) < LEAST_POINTS:
+        # Strays get a lobe that changes nothing, so that they do not widen another.
+        return Lobe(np.zeros(dimensions), np.zeros(0, int), np.zeros((0, 0)), np.zeros(0), 2)
     weights = weights / weights.sum()
     mean = weights @ z
     offsets = z - mean
@@ -122,6 +127,9 @@ def _group(z: np.ndarray, weights: np.ndarray) -> np.ndarray:
     settled = 0
     while settled < len(members) < _MOST_LOBES:
         own = np.flatnonzero(members[settled] > 0.02)
+        if len(own) < 2 * LEAST_POINTS:
+            settled += 1
+            continue
         points, shares = z[own], weights[own] * members[settled, own]
         whole, _ = _refine(points, shares, np.ones((1, len(own))), 0)
         trials = [
@@ -138,13 +146,13 @@ def _group(z: np.ndarray, weights: np.ndarray) -> np.ndarray:
 
 
 def _cuts(z: np.ndarray, weights: np.ndarray) -> list[np.ndarray]:
-    """Ways to part the points: by a crowded range of a score, or across a lobe's first or last axis."""
-    if len(z) < 2 * LEAST_POINTS:
-        return []
+    """Ways to part the points: across a lobe's first or last axis, from strays, or by a crowded range."""
     lobe = _fit_lobe(z, weights)
     offsets = (z - lobe.shift)[:, lobe.active]
     halves = [offsets @ axis > 0 for axis in lobe.axes.T[[0, -1][: len(lobe.active)]]]
-    return halves + _crowds(z, weights / weights.sum(), lobe.active)
+    astray = abs(z[:, lobe.active] - np.median(z[:, lobe.active], axis=0))
+    strays = (astray > 6 * np.median(astray, axis=0)).any(axis=1)
+    return halves + [strays] * bool(strays.any()) + _crowds(z, weights / weights.sum(), lobe.active)
 
 
 def _crowds(z: np.ndarray, weights: np.ndarray, active: np.ndarray) -> list[np.ndarray]:
@@ -181,4 +189,4 @@ def _refine(z: np.ndarray, weights: np.ndarray, members: np.ndarray, rounds: int
 
 def _peopled(members: np.ndarray) -> np.ndarray:
     counts = members.sum(axis=1)
-    return members[counts >= min(LEAST_POINTS - 0.5, counts.max())]
+    return members[counts >= min(0.5, counts.max())]

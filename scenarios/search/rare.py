@@ -6,10 +6,12 @@ own hid. The remaining stages are counted: each is unbiased whatever came before
 Where no tilt fits the least margins, as when several storms must meet, subset simulation takes over.
 """
 
-from typing import Literal, NamedTuple
+from itertools import islice
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from .basins import basins
 from .descent import LEADING, Descent
 from .space import Sail
 from .subset import subset_simulation
@@ -18,11 +20,12 @@ from .tilt import Tilt
 LEAST_RUNS = 1000
 
 # Shares of all runs.
-_PLAIN, _PILOT, _SIDE_PILOT, _PROBES, _ALL_PILOTS = 0.1, 0.05, 0.03, 0.12, 0.72
-_LEAST_STAGE, _LARGEST_STAGE, _PROBES_FOR_EACH_SCORE = 100, 5000, 100
+_PLAIN, _PILOT, _SIDE_PILOT, _SCOUTS, _ALL_PILOTS = 0.1, 0.05, 0.03, 0.1, 0.72
+_LEAST_STAGE, _LARGEST_STAGE, _SCOUTS_FOR_EACH_SCORE = 100, 5000, 100
 _COUNTED_STAGES = (1, 2, 3, 4)  # their sizes, in proportion
 
 _WITHIN_SIGHT = 3  # with so many violations, even a poor tilt does better than subset simulation
+_MOST_BASINS = 2
 _MOSTLY = 0.4  # of a tilt
 _NEGLIGIBLE = 0.03  # of the probability that has been found
 
@@ -66,9 +69,9 @@ class _Sampler:
         self._sizes.append(z if isinstance(z, int) else len(z))
         return self._sail_stage(z)
 
-    def descent(self, share: float, guide: int = 0, pinned: np.ndarray | None = None) -> Descent:
+    def descent(self, share: float, **confinement: Any) -> Descent:
         size = int(np.clip(share * self._runs, _LEAST_STAGE, _LARGEST_STAGE))
-        return Descent(self._sail, self._rng, size, guide, pinned)
+        return Descent(self._sail, self._rng, size, **confinement)
 
     def has_room(self, count: int) -> bool:
         return sum(self._sizes) + count <= _ALL_PILOTS * self._runs
@@ -90,33 +93,45 @@ class _Sampler:
         return Sampling("importance sampling", _numbered(self._sizes), shares, lineages, self._cut_short)
 
     def _other_causes(self, main: Descent, tilt: Tilt) -> list[Tilt]:
-        """A descent for each part of the condition that has held, then more with known causes pinned."""
+        """Descents on each part of the condition that has held, with causes pinned, and in other hollows."""
         plain, columns, found = main.stages[0][1], main.columns[0], [tilt]
-        negligible = _NEGLIGIBLE * main.probability()
-        broken = (np.vstack(main.columns) < 0).sum(axis=0) >= main.violations / 4
-        for part in np.flatnonzero(~broken).tolist():
-            side = self.descent(_SIDE_PILOT, part)
-            side.take(self._level, plain, columns)
-            found += self._follow(side, negligible)
-        while (pinned := _made_harmless(found, plain[columns[:, 0].argmax()])) is not None:
-            if not (more := self._follow(self.descent(_SIDE_PILOT, pinned=pinned), negligible)):
-                break
-            found += more
+        negligible, pins = _NEGLIGIBLE * main.probability(), np.zeros(plain.shape[1], bool)
+
+        def from_plain(**confinement: Any) -> list[Tilt]:
+            (side := self.descent(_SIDE_PILOT, **confinement)).take(self._level, plain, columns)
+            return self._follow(side, negligible)
+
+        for part in np.flatnonzero((np.vstack(main.columns) < 0).sum(axis=0) < main.violations / 4):
+            found += from_plain(guide=part)
+        while (more := np.any(list(map(_mostly_moved, found)), axis=0)).sum() > pins.sum() and not more.all():
+            pinned, pins = np.where(more, plain[columns[:, 0].argmax()], np.nan), more
+            found += self._follow(self.descent(_SIDE_PILOT, pinned=pinned), negligible)
+        cut_short, violations = self._cut_short, main.scores[main.margins < 0]
+        hollows = basins(plain, columns[:, 0], np.flatnonzero(_mostly_moved(tilt)))
+        for basin in islice((one for one in hollows if not one.holds(violations).any()), _MOST_BASINS):
+            found += from_plain(basin=basin)
+        self._cut_short = cut_short  # most hollows are only noise, so leaving one is no cause for doubt
         return found[1:]
 
     def _follow(self, side: Descent, negligible: float) -> list[Tilt]:
         """A tilt toward the violations that it leads to, if any."""
         dimensions = self._level.turns.shape[1]
-        probes = max(min(_PROBES_FOR_EACH_SCORE * dimensions, round(_PROBES * self._runs)), side.size)
-        if self.has_room(probes):
-            side.add(self._level.probing(), probes)
-        while side.stages and not (side.reached or side.misfits > 1) and side.probability() > negligible:
-            if not (tilt := side.next_tilt()).leans:
+        scouts = max(min(_SCOUTS_FOR_EACH_SCORE * dimensions, round(_SCOUTS * self._runs)), side.size)
+        # Where nothing shows at first, it looks in the tails, and then once more everywhere.
+        untried = [(self._level.probing(), scouts), (self._level, round(_SCOUTS * self._runs))]
+        while not (side.reached or side.misfits > 1):
+            if side.stages and (tilt := side.next_tilt()).leans:
+                if side.probability() < negligible:
+                    break
+                count = side.size
+            elif untried:
+                tilt, count = untried.pop(0)
+            else:
                 break
-            if not self.has_room(side.size):
-                self._cut_short |= not side.misfits
+            if not self.has_room(count):
+                self._cut_short |= tilt.leans and not side.misfits
                 break
-            side.add(tilt, side.size)
+            side.add(tilt, count)
         return [side.next_tilt(violations_only=True)] if side.violations else []
 
     def by_subsets(self, main: Descent) -> Sampling:
@@ -138,13 +153,9 @@ def _numbered(sizes: list[int]) -> np.ndarray:
     return np.repeat(np.arange(len(sizes)), sizes)
 
 
-def _made_harmless(tilts: list[Tilt], safest: np.ndarray) -> np.ndarray | None:
-    """The scores that any tilt mostly moves, as in the safest run, and NaN for any others."""
-    moved = np.zeros((len(tilts), len(safest)))
-    for own, tilt in zip(moved, tilts, strict=True):
-        for lobe, share in zip(*tilt.mixture, strict=True):
-            own[np.unique(tilt.turns[:, lobe.active])] += share
-    pins = moved > _MOSTLY
-    # A last tilt that pins nothing new would only be found again.
-    is_news = (pins[-1] & ~pins[:-1].any(axis=0)).any()
-    return np.where(pins.any(axis=0), safest, np.nan) if is_news and not pins.any(axis=0).all() else None
+def _mostly_moved(tilt: Tilt) -> np.ndarray:
+    """A mask of scores."""
+    moved = np.zeros(tilt.turns.shape[1])
+    for lobe, share in zip(*tilt.mixture, strict=True):
+        moved[np.unique(tilt.turns[:, lobe.active])] += share
+    return moved > _MOSTLY

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .lobes import LEAST_POINTS, Mixture, around_outliers, effective_count, fit_mixture
+from .lobes import LEAST_POINTS, Mixture, around_each, effective_count, fit_mixture
 from .space import FARTHEST, probed
 
 # A share of the draws is the scenario's own, so no weight is over 20. Another probes, if the tilt does.
@@ -97,7 +97,7 @@ class Tilt(NamedTuple):
     def refitted(self, z: np.ndarray, weights: np.ndarray, rng: np.random.Generator) -> "Tilt":
         """Around weighted points."""
         if len(z) < LEAST_POINTS:
-            return Tilt(around_outliers(z), self.turns)
+            return Tilt(around_each(z), self.turns)
         z, weights = z[-_MOST_POINTS:], np.maximum(weights[-_MOST_POINTS:], 1e-100)
         if len(self.turns) == 1:
             return Tilt(fit_mixture(z, weights), self.turns)

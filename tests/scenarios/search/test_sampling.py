@@ -2,6 +2,8 @@
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy.special import ndtr, ndtri
 
 from offing.scenarios.search.hunt import hunt
@@ -45,6 +47,10 @@ PROBLEMS = {
     "two discs": (6, lambda z: np.minimum(disc(z[:, :2], (0.4, 0.7), 0.5), disc(z[:, :2], (0.8, 0.1), 0.5))),
     "a tail that gives no warning": (6, lambda z: np.where(z[:, 1] > HALF, -1, HALF - z[:, 0])),
     "a disc hidden by another part": (4, lambda z: [HALF - z[:, 2], 1e4 * disc(z[:, :2], (0.4, 0.7), 0.5)]),
+    "a narrow hollow beside a wide one": (
+        1,
+        lambda z: ((abs(ndtr(z) - [0.3, 0.8]) - TRUTH / 4) * [1, 30]).min(1),
+    ),
     "a thin diagonal": (8, lambda z: abs(ndtr(z[:, 0]) - ndtr(z[:, 1])) - TRUTH / 2),
     "a sum": (10, lambda z: -ndtri(TRUTH) - z.sum(axis=1) / 10**0.5),
     "any of four copies": (
@@ -97,3 +103,30 @@ def test_a_hunt_needs_a_fiftieth_of_the_runs_of_random_sampling(name):
     dimensions, margin = PROBLEMS[name]
     for rng in map(np.random.default_rng, range(5)):
         assert hunt(lambda z: {"it": in_columns(margin)(z)}, ["it"], dimensions, 2000, rng)["it"]
+
+
+AWKWARD = [
+    lambda m, rng: m,
+    lambda m, rng: np.round(m),
+    lambda m, rng: np.where(m < 0, -0.5, 0.5),
+    lambda m, rng: np.where(m > 1.5, np.inf, m),
+    lambda m, rng: np.where(m < 0, -np.inf, m),
+    lambda m, rng: m + rng.normal(0, 1, m.shape),
+    lambda m, rng: np.full_like(m, np.inf),
+    lambda m, rng: np.maximum(m, 0),
+]
+
+
+@pytest.mark.filterwarnings("error")
+@given(st.integers(0, 2**32))
+def test_any_margins_give_finite_weights_from_exactly_the_runs_allowed(seed):
+    rng = np.random.default_rng(seed)
+    dimensions, runs = int(rng.choice([1, 2, 6, 30])), int(rng.integers(1000, 2500))
+    directions = rng.normal(size=(dimensions, 3)) * (rng.random((dimensions, 3)) < 0.5)
+    distances, spoil, parts = rng.uniform(0, 9, 3), rng.choice(AWKWARD), rng.integers(1, 4)
+    margin = in_columns(lambda z: list(spoil(distances - z @ directions, rng).T[:parts]))
+    level = Tilt.level(dimensions, [np.arange(6).reshape(3, 2)] * (dimensions >= 6))
+    sampling = sample_rare(sailing(margin, dimensions, rng, sailed := []), level, runs, rng)
+    assert {len(np.vstack(sailed)), *map(len, sampling[1:4])} == {runs} and min(map(len, sailed)) > 0
+    assert np.isfinite(sampling.shares).all() and not sampling.shares[sampling.lineages < 0].any()
+    assert max(hunt(lambda z: {"it": margin(z)}, ["it"], dimensions, 300, rng)["it"], default=0) < 300
