@@ -54,11 +54,8 @@ class Plan:
     format: TableFormat
 
     def __post_init__(self) -> None:
-        self.runs = checked_count(
-            self.runs,
-            f"runs for each of {len(self.cases)} cases" if self.cases[1:] else "runs",
-            MAX_RUNS // len(self.cases),
-        )
+        what = f"runs for each of {len(self.cases)} cases" if self.cases[1:] else "runs"
+        self.runs = checked_count(self.runs, what, MAX_RUNS // len(self.cases))
         self.seed = self.base.scenario.seed
         check_seeds(self.seed, self.runs * (1 if self.rare is None else len(self.cases)))
         if self.format not in ("parquet", "csv"):
@@ -77,7 +74,7 @@ class Plan:
 
     def describe(self) -> dict[str, Any]:
         """It must be the same to resume."""
-        texts = {f"case {case.number}": self._case_text(case).encode() for case in self.cases}
+        texts = {f"case {number}": text.encode() for number, text in enumerate(self._case_texts)}
         return {
             "version": FORMAT_VERSION,
             "offing": version("offing"),
@@ -94,8 +91,8 @@ class Plan:
     def write_inputs(self, folder: Path) -> None:
         self._provenance.write_inputs(folder, self._steering(""))
         (folder / "cases").mkdir(exist_ok=True)
-        for case in self.cases:
-            (folder / case_file(case.number)).write_text(self._case_text(case), encoding="utf-8")
+        for number, text in enumerate(self._case_texts):
+            (folder / case_file(number)).write_text(text, encoding="utf-8")
 
     def replay_command(self, case: Case) -> str:
         """It lacks only the seed."""
@@ -103,8 +100,9 @@ class Plan:
             ["offing", "run", case_file(case.number), *self._provenance.plugin_options, "--seed"]
         )
 
-    def _case_text(self, case: Case) -> str:
-        return self._provenance.text_of(case.compiled, "..", self._steering("../"))
+    @cached_property
+    def _case_texts(self) -> list[str]:
+        return [self._provenance.text_of(case.compiled, "..", self._steering("../")) for case in self.cases]
 
     def _steering(self, up: str) -> dict[Key, Any]:
         return {} if self.rare is None else {("uniforms",): up + UNIFORMS}

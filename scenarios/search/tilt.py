@@ -58,14 +58,11 @@ class Tilt(NamedTuple):
     def log_ratio(self, z: np.ndarray) -> np.ndarray:
         """The log of its density over the standard normal's."""
         leaning, probing = self._shares
-        evenly = (
-            np.exp(0.5 * np.minimum(z**2, FARTHEST**2)) * (abs(z) <= FARTHEST)
-            if probing
-            else np.zeros((len(z), 1))
-        )
-        rest = np.log(
-            1 - leaning - probing + probing * evenly.mean(axis=1) * math.sqrt(math.tau) / (2 * FARTHEST)
-        )
+        rest = np.full(len(z), 1 - leaning - probing)
+        if probing:
+            normal = np.exp(-0.5 * np.minimum(z**2, FARTHEST**2)) / math.sqrt(math.tau)
+            rest += probing * ((abs(z) <= FARTHEST) / (2 * FARTHEST) / normal).mean(axis=1)
+        rest = np.log(rest)
         if not leaning:
             return rest
         return np.logaddexp(np.logaddexp.reduce(self._by_turn(z)) + math.log(leaning / len(self.turns)), rest)

@@ -165,6 +165,18 @@ def test_a_plug_in_that_kills_its_worker_fails_only_its_own_runs(sail_campaign, 
     assert "worker process died on seed 6" in done.runs["error"][2]
 
 
+def test_a_tensorflow_forecaster_and_then_two_workers_do_not_hang(sail_campaign, storm_and_station, tmp_path):
+    (plugin := tmp_path / "learned.py").write_text(
+        "import tensorflow as tf\nfrom offing.forecasters import Forecaster\n"
+        "class Learned(Forecaster):\n name, leads = 'learned', [600]\n"
+        " def predict(self, readings):\n"
+        "  return {'visibility': tf.matmul(readings.latest('visibility')[:, None] + 0.0, [[1.0]]).numpy()}\n"
+    )
+    given = {"source": storm_and_station(1), "runs": 2, "forecasters": "learned", "plugins": [plugin]}
+    here, there = (sail_campaign(**given, workers=count) for count in (1, 2))
+    assert here.passed and here.runs.equals(there.runs)
+
+
 def test_a_function_can_be_an_agent_on_workers(sail_campaign):
     half = lambda observation: [0, 0.5]  # noqa: E731
     here, there = (sail_campaign("first-voyage", 4, agents=half, workers=count).runs for count in (1, 2))

@@ -75,10 +75,10 @@ def test_a_tilts_weights_undo_it():
     rng = np.random.default_rng(0)
     points = rng.standard_normal((300, 7)) * [1, 0.5, 1, 1, 1, 1, 0.6] + [1, 0, 0, 0, 0, 0, -1]
     points[:, 0] += 0.5 * points[:, 1]
-    tilt = Tilt.level(7, [np.arange(6).reshape(3, 2)]).refitted(points, np.ones(300), rng)
+    tilt = Tilt.level(7, [np.arange(6).reshape(3, 2)]).refitted(points, np.ones(300), rng).probing()
     z = tilt.sample(200_000, rng)
     weights = np.exp(-tilt.log_ratio(z))
-    assert z[:, 6].mean() < -0.8 and weights.mean() == pytest.approx(1, abs=0.02)
+    assert z[:, 6].mean() < -0.7 and weights.mean() == pytest.approx(1, abs=0.02)
     assert np.average(z, axis=0, weights=weights) == pytest.approx(0, abs=0.03)
     assert np.cov(z.T, aweights=weights) == pytest.approx(np.eye(7), abs=0.05)
 
