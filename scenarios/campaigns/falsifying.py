@@ -166,7 +166,7 @@ class _Search:
             "runs": self._budget,
             "reduction_runs": self._reduction_runs,
             "table": f"runs.{format}",
-            "passed": not firsts and not runs["undecided"].any(),
+            "passed": not firsts and not np.any(runs["undecided"]),
             "first_run": min(firsts, default=None),
             **undecided_runs(runs),
             "wrecks": found.pop(None),

@@ -66,7 +66,7 @@ class Record(NamedTuple):
 
 def records_behind(compiled: CompiledScenario, runs: "pd.DataFrame") -> Iterator[Record]:
     scenario, elapsed = compiled.scenario, runs["elapsed_s"].dropna()
-    duration = max(float(elapsed.quantile(0.95)), 1.0) if len(elapsed) else bounds(scenario.duration)[1]
+    duration = max(float(np.quantile(elapsed, 0.95)), 1.0) if len(elapsed) else bounds(scenario.duration)[1]
 
     def times(parameter: str | None, fixed: Any) -> np.ndarray:
         return numbers_of(runs[parameter]) if parameter in runs else np.full(len(runs), bounds(fixed)[0])

@@ -93,7 +93,7 @@ def summarise_case(
         "figures": {name: _distribution(values, evidence) for name, values in plain.figures.items()},
         **departure_study(case.compiled, runs, evidence),
         "records": [record.describe() for record in records],
-        "redrawn": int((runs["redraws"] > 0).sum()),
+        "redrawn": np.count_nonzero(runs["redraws"]),
         "parameters": list(table.parameters.columns),
         "sources": case.compiled.sources(),
     }

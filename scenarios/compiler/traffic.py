@@ -61,7 +61,7 @@ class RecordedTraffic:
         self._used = self._ships_in_use(self._record)
         gaps = self._record.gaps()
         during = (gaps["start"] < self._window[1]) & (gaps["end"] > earliest)
-        self._gaps = int((during & self._used[gaps["ship"]]).sum())
+        self._gaps = int(np.count_nonzero(during & self._used[gaps["ship"]]))
 
     @property
     def span(self) -> tuple[float, float]:
@@ -100,7 +100,7 @@ class RecordedTraffic:
 
     def source(self) -> str:
         """The record, and what stands in for its omissions."""
-        unsized = int(self._record.ships["length"].isna()[self._used].sum())
+        unsized = int(np.isnan(self._record.ships["length"].to_numpy(float))[self._used].sum())
         parts = [
             f"{self._record.format} in {self._files()}: {_counted(int(self._used.sum()), 'ship')}",
             f"{unsized:,} of unknown size taken as {DEFAULT_LENGTH:g} m long" * bool(unsized),
