@@ -64,7 +64,7 @@ def _ais_lines(ais: AisRecord) -> Iterator[str]:
         own, length = ais.reports[ais.reports["ship"] == ship], ais.ships["length"][ship]
         size = "size unknown" if np.isnan(length) else f"{length:g} m"
         (south, north), (west, east), times = (
-            (own[name].min(), own[name].max()) for name in ("lat", "lon", "time")
+            np.percentile(own[name], (0, 100)) for name in ("lat", "lon", "time")
         )
         yield f"  {labels[ship]}: {size}, {len(own):,} reports, {' to '.join(map(in_words, times))}"
         yield f"    latitudes {south:.3f} to {north:.3f}, longitudes {west:.3f} to {east:.3f}"
