@@ -236,7 +236,7 @@ def test_two_campaigns_cannot_share_a_folder(stopped, tmp_path):
 
 
 def test_a_full_disk_loses_nothing(stopped, monkeypatch):
-    def full(*_):
+    def full(*_, **__):
         raise OSError(28, "No space left on device")
 
     with monkeypatch.context() as patch, pytest.raises(RunError, match="No space left"):
