@@ -13,7 +13,6 @@ LAND, COAST, NO_DATA = "#e9dfc4", "#8c7f5c", "#d5d5d5"
 READINGS, REMOTE_READINGS = "#0b63c5", "#9cc3e6"
 FORECASTERS = ("#e07b00", "#13946b", "#9256d9", "#8a6a4a")
 SERIES = (READINGS, *FORECASTERS, ZONE, "#0f9bb5", INK)
-GOOD = "#17703f"
 
 
 class Bands(NamedTuple):

@@ -40,9 +40,12 @@ def open_scenario(
     has dotted keys, as `--set` does. `plugins` are Python files, or subclasses of Agent and Forecaster.
     `agent` may also be such a subclass, or a function from the environment's observation to its action.
     """
-    seeded = dict(overrides or {}) | ({} if seed is None else {"seed": str(seed)})
-    registry, changes = with_choices(agent, forecasters, seeded, plugins)
+    registry, changes = with_choices(agent, forecasters, with_seed(overrides, seed), plugins)
     return CompiledScenario(load_scenario(source, changes), registry)
+
+
+def with_seed(overrides: Mapping[str, Any] | None, seed: int | None) -> dict[str, Any]:
+    return dict(overrides or {}) | ({} if seed is None else {"seed": str(seed)})
 
 
 def with_choices(

@@ -142,13 +142,11 @@ class RunResult(Recording):
         write_json(folder / SUMMARY, self.summary)
 
     def _parameters(self) -> Iterator[tuple[str, Any]]:
-        drawn = self._drawn.parameters
-        for name, values in drawn.items():
+        for name, values in self._drawn.parameters.items():
             if values.ndim == 1:
                 yield name, float(values[0])
             else:  # one for each copy of a storm or a fog bank
-                count = drawn.get(".".join([*name.split(".")[:3], "count"]), [values.shape[1]])[0]
-                yield name, values[0, : int(count)].tolist()
+                yield name, values[0, self._drawn.present(name, values.shape[1])[0]].tolist()
 
 
 def write_table(table: Any, stem: Path, format: TableFormat) -> None:

@@ -17,15 +17,22 @@ from .words import Json, percent
 
 _MOST_BARS, _MOST_BINS, _MOST_CELLS = 8, 16, 10
 _HEAT = LinearSegmentedColormap.from_list("heat", ["#f6f3ee", "#f2b276", ALARM, "#5c0a12"])
+VIOLATED_BELOW: Key = {"violated below": {"color": ALARM, "lw": 0.9, "dashes": (3, 2.5)}}
 _BAND: Key = {
     "median": {"color": READINGS, "lw": 1.6},
     "middle 80% of runs": {"color": REMOTE_READINGS, "lw": 6, "solid_capstyle": "butt"},
-    "violated below": {"color": ALARM, "lw": 0.9, "dashes": (3, 2.5)},
+    **VIOLATED_BELOW,
 }
 
 
 def gist(parameter: str) -> str:
     return short(parameter.removeprefix("weather."), 38)
+
+
+def margin_axis(margins: np.ndarray, scale: Scale) -> Axis:
+    """`margins` are in the scale's unit already. Zero is always in view."""
+    title = f"Margin, {scale.unit}".removesuffix(", ")
+    return Axis.over(np.append(margins, 0), lambda value: number(value, 5), title)
 
 
 def index_plot(name: str, requirement: str, causes: Sequence[Json]) -> Picture:
@@ -78,10 +85,7 @@ def effect_plot(name: str, factor: Factor, runs: Any, margins: np.ndarray, unit:
     levels = np.array([np.percentile(margins[own], (10, 50, 90)) for own in members]).T
     size = scale_for(unit, np.abs(levels).max())
     levels /= size.size
-    y = Axis.over(
-        np.append(levels, 0), lambda value: number(value, 5), f"Margin, {size.unit}".removesuffix(", ")
-    )
-    sheet = plot(f"Margin against {gist(factor.name)}", x, y, _BAND)
+    sheet = plot(f"Margin against {gist(factor.name)}", x, margin_axis(levels, size), _BAND)
     sheet.axes.fill_between(middles, levels[0], levels[2], fc=REMOTE_READINGS, ec="none", alpha=0.7)
     sheet.line([x.low, x.high], _BAND["violated below"])
     sheet.line(middles + 1j * levels[1], _BAND["median"])

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from ...scenarios.phrases import counted
 from .words import (
     WRECK,
     Json,
     amount,
     case_labels,
-    counted,
     headline,
     margin_text,
     percent,

@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..page import publish_page
-from ..palette import ALARM, READINGS, REMOTE_READINGS
+from ..palette import READINGS, REMOTE_READINGS
 from ..plot import Axis, plot
 from ..sheet import Key, Picture, dots, house_style, short
 from ..units import Scale, number, scale_for
 from ..verdicts import margin_unit
+from .cause_plots import VIOLATED_BELOW, margin_axis
 from .console import search_text
 from .words import WRECK, margin_text, search_verdict, undecided_text
 from .worst import own_report
@@ -25,7 +26,7 @@ _MOST_PLOTS, _MOST_DOTS, _MOST_REPORTS = 6, 1200, 24
 _KEY: Key = {
     "run": dots(REMOTE_READINGS, 2),
     "least so far": {"color": READINGS, "lw": 1.5},
-    "violated below": {"color": ALARM, "lw": 0.9, "dashes": (3, 2.5)},
+    **VIOLATED_BELOW,
 }
 
 
@@ -75,10 +76,7 @@ def _progress(name: str, requirement: str, margins: np.ndarray, unit: str | Scal
     least = np.minimum.accumulate(points.imag)
     records = points[np.append(True, np.diff(least) < 0)]
     x = Axis.over([0, len(margins)], number, "Run")
-    y = Axis.over(
-        np.append(points.imag, 0), lambda value: number(value, 5), f"Margin, {scale.unit}".removesuffix(", ")
-    )
-    sheet = plot(f"The search on {short(requirement, 40)}", x, y, _KEY)
+    sheet = plot(f"The search on {short(requirement, 40)}", x, margin_axis(points.imag, scale), _KEY)
     sheet.line(points[:: len(points) // _MOST_DOTS + 1], _KEY["run"])
     sheet.line(
         np.append(records, len(margins) + 1j * least[-1]), _KEY["least so far"], drawstyle="steps-post"

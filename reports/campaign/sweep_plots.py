@@ -3,6 +3,7 @@
 import calendar
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from operator import itemgetter
 
 import numpy as np
 
@@ -68,6 +69,10 @@ def _lines(
 
 _PROBABILITY = partial(Axis.over, form=percent)
 _MINUTES = partial(Axis.over, form=lambda value: f"{number(value)} min")
+_COSTS = (
+    ("cancelled", "Voyages cancelled", 1, _PROBABILITY),
+    ("delay_s", "Mean delay of those that sail", 60, _MINUTES),
+)
 
 
 def sweep_plots(cases: Sequence[Json], key: str, stem: str) -> Iterator[Picture]:
@@ -99,11 +104,7 @@ def _gists(values: list[str]) -> list[str]:
 def _trade_offs(
     stem: str, name: str, groups: list[list[Json]], risks: list[np.ndarray], values: list[str], legend: Key
 ) -> Iterator[Picture]:
-    costs = (
-        ("cancelled", "Voyages cancelled", 1, _PROBABILITY),
-        ("delay_s", "Mean delay of those that sail", 60, _MINUTES),
-    )
-    for cost, title, size, axis in costs:
+    for cost, title, size, axis in _COSTS:
         paid = [_ends([case["departure"][cost] for case in group], size) for group in groups]
         x, y = (
             axis(np.append(0, paid), title=title),
@@ -139,8 +140,7 @@ def calendar_plots(cases: Sequence[Json], labels: Sequence[str]) -> Iterator[Pic
         for name in at_risk(cases)
     ]
     if any(case["departure"]["when"] for case in cases):
-        figures += [("Voyages cancelled", lambda part: part["cancelled"], 1, _PROBABILITY)]
-        figures += [("Mean delay of those that sail", lambda part: part["delay_s"], 60, _MINUTES)]
+        figures += [(title, itemgetter(cost), size, axis) for cost, title, size, axis in _COSTS]
     places = {period: _in_order(cases, period) for period in _PERIODS}
     for count, (title, pick, size, axis) in enumerate(figures, start=1):
         for period, values in places.items():

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from ...scenarios.campaigns.comparisons import choices_of
+from ...scenarios.phrases import counted
 from ..units import ABSENT, Scale, duration, number, quantity, scale_for
 from ..verdicts import margin_unit
 
@@ -64,10 +65,6 @@ def probability(risk: Json, key: str = "probability") -> tuple[str, str]:
     return texts[0] + " points" * (
         signed and "e" not in texts[0] and texts[0] != "0"
     ), f"{texts[1]} to {texts[2]}"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def undecided_text(runs: Json) -> str:

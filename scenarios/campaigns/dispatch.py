@@ -105,10 +105,12 @@ class Dispatcher:
     def _sail_here(self, job: Job) -> pa.Table:
         began = time.monotonic()
         rows = sail_rows(self._opened(job.case, copy.copy), job.batch)
+        if not self._may_spread:
+            return rows
         self._seconds.append(time.monotonic() - began)
         self._batches_left -= len(rows) / job.case.batch_size
         warm = self._seconds[1:]  # the first loads the kernels
-        if self._may_spread and sum(warm) > _TRIAL:
+        if sum(warm) > _TRIAL:
             left = self._batches_left * min(warm[-2:]) * job.case.batch_size / len(rows)
             if left > _WORTH_WORKERS:
                 self._spread(job.case)

@@ -16,7 +16,7 @@ from ...sim.hashing import keys
 from ..compiler.stored_uniforms import FILE_NAME as UNIFORMS
 from ..compiler.stored_uniforms import write_uniforms
 from ..folders import SUMMARY, TableFormat, check_free, json_ready, new_results, slug, write_json
-from ..opening import AgentSource, open_scenario
+from ..opening import AgentSource, open_scenario, with_seed
 from ..provenance import Provenance
 from ..registry import PluginSource
 from ..search.hunt import hunt
@@ -83,7 +83,7 @@ def falsify(
         checked_count(keep, "examples to keep", MAX_KEPT),
     )
     check_free(out)
-    overrides = dict(overrides or {}) | ({} if seed is None else {"seed": str(seed)})
+    overrides = with_seed(overrides, seed)
     compiled = open_unsteered(source, agent, forecasters, overrides, plugins)
     chosen = [requirements] if isinstance(requirements, str) else list(dict.fromkeys(requirements or ()))
     for name in chosen:

@@ -52,8 +52,8 @@ class Journal:
             return pq.read_metadata(self._path(case, first)).num_rows > 0
         return False
 
-    def read(self, case: int, first: int, columns: list[str] | None = None) -> pa.Table:
-        return pq.ParquetFile(self._path(case, first)).read(columns, use_threads=False)
+    def read(self, case: int, first: int) -> pa.Table:
+        return pq.ParquetFile(self._path(case, first)).read(use_threads=False)
 
     def _path(self, case: int, first: int) -> Path:
         return self._parts / f"{case:04}-{first:09}.parquet"
@@ -64,7 +64,7 @@ def open_journal(out: str | Path | None, name: str, plan: dict[str, Any], resume
     """Its parts are removed once the campaign's summary is there."""
     plan = json.loads(json.dumps(plan))
     folder = _earlier_folder(plan) if resume and out is None else out and Path(out).expanduser()
-    if not (resuming := resume and folder and (folder / PLAN).is_file()):
+    if not (resume and folder and (folder / PLAN).is_file()):
         if folder and (folder / PLAN).is_file() and not (folder / SUMMARY).exists():
             raise InputError(
                 f"{out} holds an unfinished campaign. Go on with --resume, or choose another folder."
@@ -82,7 +82,7 @@ def open_journal(out: str | Path | None, name: str, plan: dict[str, Any], resume
         raise InputError(f"Cannot write to {folder}: {error.strerror}.") from None
     journal = Journal(folder)
     try:
-        if resuming or (folder / PLAN).exists():
+        if (folder / PLAN).exists():
             if changes := _changes(_read_plan(folder), plan):
                 raise InputError(f"Cannot resume {folder}: {'; '.join(changes)}.")
         else:

@@ -115,9 +115,9 @@ def _parameters(drawn: Draw) -> Iterator[tuple[str, np.ndarray | pa.Array]]:
         elif values.ndim == 1:
             yield name, values
         elif values.shape[1] <= MOST_COPIES:
-            counts = drawn.parameters.get(".".join([*name.split(".")[:3], "count"]), np.inf)
+            present = drawn.present(name, values.shape[1])
             for copy, own in enumerate(values.T):
-                yield name + f"[{copy}]" * (values.shape[1] > 1), np.where(copy < counts, own, np.nan)
+                yield name + f"[{copy}]" * (values.shape[1] > 1), np.where(present[:, copy], own, np.nan)
 
 
 def violated(runs: Any, requirement: str | None) -> np.ndarray:

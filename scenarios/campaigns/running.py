@@ -14,7 +14,7 @@ from ...sim.errors import InputError, RunError
 from ..compiler.stored_uniforms import FILE_NAME as UNIFORMS
 from ..compiler.stored_uniforms import write_uniforms
 from ..folders import SUMMARY, TableFormat, json_ready, write_json
-from ..opening import AgentSource
+from ..opening import AgentSource, with_seed
 from ..registry import PluginSource
 from ..search.rare import Sampling, plain_runs
 from .cases import Case, make_cases
@@ -56,7 +56,7 @@ def campaign(
     `sweeps` has a list of values for each dotted key. `progress` is told the share that is done, and news.
     A plug-in that raises does not stop it: such runs are counted in the result's `errors`.
     """
-    overrides = dict(overrides or {}) | ({} if seed is None else {"seed": str(seed)})
+    overrides = with_seed(overrides, seed)
     plan = Plan(
         *make_cases(source, agents, forecasters, sweeps or {}, overrides, plugins), runs, rare, format
     )

@@ -45,6 +45,11 @@ class Draw(NamedTuple):
     redraws: np.ndarray  # how often each world was drawn again because it could not be sailed
     places: dict[str, Key]
 
+    def present(self, name: str, copies: int) -> np.ndarray:
+        """Which copies exist, by world and copy. `name` is a storm's or fog bank's key, or one under it."""
+        counts = self.parameters.get(".".join([*name.split(".")[:3], "count"]), copies)
+        return np.arange(copies) < np.reshape(counts, (-1, 1))
+
 
 class CompiledScenario:
     """Reads the files that a scenario names and finds its plug-ins, once for any number of worlds."""

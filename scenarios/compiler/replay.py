@@ -8,6 +8,7 @@ import numpy as np
 from ...sim.data.grids.axes import Box
 from ...sim.data.grids.layer import in_words
 from ...sim.weather.tables import GRID, QUANTITIES, Replay
+from ..phrases import first_and_more
 from ..schema import Scenario
 
 if TYPE_CHECKING:
@@ -53,11 +54,12 @@ class Replayed:
         """Where each quantity's background comes from."""
         sources = {str(name): "from the wind" if "wave" in name else "generated" for name in QUANTITIES}
         for name, field in self.fields.items():
-            sources[name] = f"{', '.join(field.source_names)} in {_files(field)}"
+            sources[name] = f"{', '.join(field.source_names)} in {first_and_more(field.files)}"
         return sources
 
     def coverage(self, name: str) -> str:
-        return f"The {_words(name)} in {_files(self.fields[name])} covers {self.fields[name].coverage()}."
+        field = self.fields[name]
+        return f"The {_words(name)} in {first_and_more(field.files)} covers {field.coverage()}."
 
     def coverage_of_voyage(self) -> str:
         """That of each differently placed field that a ship needs."""
@@ -168,11 +170,6 @@ def _per_step(axis: np.ndarray) -> float:
     step = (axis[-1] - axis[0]) / (len(axis) - 1)
     astray = np.abs(axis - (axis[0] + step * np.arange(len(axis)))).max()
     return 1 / step if astray <= min(_EVEN_DEGREES, 1e-3 * step) else 0.0
-
-
-def _files(field: "Field") -> str:
-    first, *others = field.files
-    return f"{first.name} and {len(others)} more" if others else first.name
 
 
 def _words(name: str) -> str:

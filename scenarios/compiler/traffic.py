@@ -17,6 +17,7 @@ from ...sim.errors import suggest
 from ...sim.traffic.packing import DEFAULT_LENGTH, pack_traffic
 from ...sim.traffic.tables import Traffic
 from ..distributions import Number, Periods, bounds
+from ..phrases import counted, first_and_more
 from ..schema import Scenario
 from ..source import dotted
 from .draws import Draws, is_drawn
@@ -102,7 +103,7 @@ class RecordedTraffic:
         """The record, and what stands in for its omissions."""
         unsized = int(np.isnan(self._record.ships["length"].to_numpy(float))[self._used].sum())
         parts = [
-            f"{self._record.format} in {self._files()}: {_counted(int(self._used.sum()), 'ship')}",
+            f"{self._record.format} in {self._files()}: {counted(int(self._used.sum()), 'ship')}",
             f"{unsized:,} of unknown size taken as {DEFAULT_LENGTH:g} m long" * bool(unsized),
             self._absences(),
         ]
@@ -111,8 +112,8 @@ class RecordedTraffic:
     def _absences(self) -> str:
         lone = self._record.left_out.get(LONE, 0)
         parts = [
-            f"during {_counted(self._gaps, 'gap')} in their reports" * bool(self._gaps),
-            f"at {_counted(lone, 'lone report')}" * bool(lone),
+            f"during {counted(self._gaps, 'gap')} in their reports" * bool(self._gaps),
+            f"at {counted(lone, 'lone report')}" * bool(lone),
         ]
         return f"absent {' and '.join(filter(None, parts))}" * any(parts)
 
@@ -186,9 +187,4 @@ class RecordedTraffic:
         return f"The AIS record in {self._files()} covers {self._record.coverage()}."
 
     def _files(self) -> str:
-        first, *others = self._settings.files
-        return f"{first.name} and {len(others)} more" if others else first.name
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+        return first_and_more(self._settings.files)

@@ -1,5 +1,6 @@
 """The sky and the table of systems of each world."""
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -39,11 +40,10 @@ def draw_weather(weather: Weather, start: Any, replayed: int, draw: Draws) -> tu
         cloud=value("cloud"),
         replayed=replayed,
     )
-    entries = system_entries(weather)
-    edges = np.cumsum([0, *(most_copies(entry) for _, entry in entries)])
-    systems = np.zeros((draw.size, edges[-1]), SYSTEM)
-    for (key, entry), first, last in zip(entries, edges, edges[1:], strict=False):
-        _draw_systems(systems[:, first:last], entry, key, draw)
+    slots = system_slots(weather)
+    systems = np.zeros((draw.size, slots[-1].stop if slots else 0), SYSTEM)
+    for (key, entry), own in zip(system_entries(weather), slots, strict=True):
+        _draw_systems(systems[:, own], entry, key, draw)
     if draw.omitted is not None:
         systems["onset"][draw.omitted], systems["end"][draw.omitted] = np.inf, -np.inf
     return skies, order_systems(skies, systems)
@@ -84,6 +84,12 @@ def system_entries(weather: Weather) -> list[tuple[Key, Storm | Fog]]:
         for kind in ("storms", "fog")
         for index, entry in enumerate(getattr(weather, kind))
     ]
+
+
+def system_slots(weather: Weather) -> list[slice]:
+    """Where the copies of each entry lie among a world's systems, as they are drawn."""
+    edges = np.cumsum([0, *(most_copies(entry) for _, entry in system_entries(weather))])
+    return [slice(first, last) for first, last in pairwise(edges)]
 
 
 def most_copies(entry: Storm | Fog) -> int:

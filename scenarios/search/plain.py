@@ -21,7 +21,7 @@ _ANGLES = ("lon", "from", "toward", "bearings")
 def present_systems(compiled: CompiledScenario, drawn: Draw) -> np.ndarray:
     """Which copies the first world has, by entry and copy."""
     masks = [
-        np.arange(most_copies(entry)) < drawn.parameters.get(dotted((*key, "count")), [np.inf])[0]
+        drawn.present(dotted(key), most_copies(entry))[0]
         for key, entry in system_entries(compiled.scenario.weather)
     ]
     return np.concatenate([np.zeros(0, bool), *masks])

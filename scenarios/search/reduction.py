@@ -1,14 +1,13 @@
 """Reducing a violation to the storms and fog banks that it needs, and telling whether two are of a kind."""
 
 from collections.abc import Callable
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtr, ndtri
 
 from ..compiler import CompiledScenario
-from ..compiler.weather import most_copies, system_entries
+from ..compiler.weather import system_entries, system_slots
 from ..source import dotted
 from .space import Space
 
@@ -49,11 +48,9 @@ class Kinship:
     """Two violations are of a kind if the same entries cause them, and worlds between them violate."""
 
     def __init__(self, compiled: CompiledScenario, space: Space) -> None:
-        entries = system_entries(compiled.scenario.weather)
-        edges = np.cumsum([0, *(most_copies(entry) for _, entry in entries)])
-        self._slots = [slice(first, last) for first, last in pairwise(edges)]
-        self._scores = [space.of_entry(dotted(key)) for key, _ in entries]
-        self.systems = int(edges[-1])
+        weather = compiled.scenario.weather
+        self._slots = system_slots(weather)
+        self._scores = [space.of_entry(dotted(key)) for key, _ in system_entries(weather)]
 
     def cause(self, example: Example) -> bytes:
         """It is the same where as many copies of each entry are needed."""
