@@ -5,6 +5,7 @@ from ..sim.forecasts.derived import Nwp, Oracle
 from ..sim.forecasts.series import Series, TrainingData
 from ..sim.plugins import (
     BatchForecaster,
+    ClearingForecaster,
     Duration,
     Forecaster,
     Grid,
@@ -35,6 +36,7 @@ BUNDLED = (
 
 __all__ = [
     "BatchForecaster",
+    "ClearingForecaster",
     "Climatology",
     "Duration",
     "Forecaster",

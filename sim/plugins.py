@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Agent",
     "BatchForecaster",
+    "ClearingForecaster",
     "Contact",
     "Duration",
     "Forecaster",
@@ -163,6 +164,21 @@ class BatchForecaster(Forecaster):
     Its arrays have a first axis of worlds, and hold every site but only the variables that it `needs` and
     `wants`. It may return NaN for a site that lacks one that it needs.
     """
+
+
+class ClearingForecaster(Forecaster):
+    """Forecasts when fog will lift. Like a `BatchForecaster`, it has no state and serves many worlds."""
+
+    gives: Sequence[str] = ()
+    leads: Sequence[float] = tuple(3600.0 * hours for hours in (0.25, 0.5, 1, 2, 3, 4, 5, 6, 8, 12, 18, 24))
+    abstains = True
+
+    def predict(self, readings: Readings, over: NDArray[np.float64], lasting: float) -> ArrayLike:  # pyright: ignore[reportIncompatibleMethodOverride]
+        """The chance that it has cleared by each lead, as (worlds, sites, leads), or NaN for no forecast.
+
+        It has cleared once the visibility rises above each world's `over`, to stay there `lasting` seconds.
+        """
+        raise NotImplementedError("it must define predict(self, readings, over, lasting)")
 
 
 class MapForecaster(Forecaster):
