@@ -64,9 +64,9 @@ class StationRecord:
         """`wind_from` serves a record that has speeds and no directions."""
         from ...sim.data.stations import read_stations
 
-        station = _chosen(read_stations(files, **reading), name)
+        station = chosen_station(read_stations(files, **reading), name, "as name")
         self.name, self.files = station.name, station.files
-        self._title = f"Station {_label(station)} in {first_and_more(station.files)}"
+        self._title = f"Station {station_label(station)} in {first_and_more(station.files)}"
         credit = [f"Data: {station.credit}"] * bool(station.credit)
         self._origin = ". ".join([self._title, *(note.rstrip(".") for note in station.notes), *credit])
         self.series: dict[str, Series] = {}
@@ -154,16 +154,16 @@ class StationRecord:
         return np.column_stack([np.real(vector), np.imag(vector)])
 
 
-def _chosen(stations: "list[Station]", name: str | None) -> "Station":
+def chosen_station(stations: "list[Station]", name: str | None, how: str) -> "Station":
     found = [one for one in stations if not name or name.lower() in (one.name.lower(), one.place.lower())]
     if len(found) == 1:
         return found[0]
-    listed = ", ".join(map(_label, stations[:_MOST_LISTED])) + ", …" * (len(stations) > _MOST_LISTED)
+    listed = ", ".join(map(station_label, stations[:_MOST_LISTED])) + ", …" * (len(stations) > _MOST_LISTED)
     problem = f"There is no station {name!r}" if name and not found else f"There are {len(found):,} stations"
-    raise InputError(f"{problem}. Give one of these as name: {listed}.")
+    raise InputError(f"{problem}. Give one of these {how}: {listed}.")
 
 
-def _label(station: "Station") -> str:
+def station_label(station: "Station") -> str:
     return f"{station.name} ({station.place})" if station.place else station.name
 
 
