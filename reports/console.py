@@ -20,7 +20,7 @@ def verdict_lines(result: RunResult) -> list[str]:
 
 
 def _voyage_lines(voyage: Voyage) -> list[str]:
-    figures = [f"{name if name.isupper() else name.lower()} {text}" for name, text in voyage.figures.items()]
+    figures = [f"{figure.word} {text}" for figure, text in voyage.figures.items()]
     return [
         ", ".join([f"{voyage.name}: {voyage.outcome}", *figures]),
         *(f"  note    {note}" for note in voyage.notes),

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import jinja2
 
 from ..sim.saved import replacing
+from .figures import FIGURES
 from .logbook import Logbook, is_derived
 from .maps import draw_maps
 from .replay import replay_data
@@ -17,7 +18,7 @@ from .series import draw_series
 from .sheet import Picture, house_style
 from .tables import event_logs, parameter_table, score_tables, words
 from .units import clock, duration, moment, quantity
-from .verdicts import FIGURES, MISHAPS, headline, verdicts, voyages
+from .verdicts import MISHAPS, headline, verdicts, voyages
 from .wind_maps import draw_wind_maps
 
 if TYPE_CHECKING:
@@ -44,7 +45,7 @@ def write_page(result: RunResult, folder: Path) -> Path:
         step=duration(result.setup.step),
         verdicts=verdicts(result),
         voyages=sailed,
-        headings=[h for _, h, _ in FIGURES if any(h in voyage.figures for voyage in sailed)],
+        headings=[one for one in FIGURES if any(one in voyage.figures for voyage in sailed)],
         maps=maps,
         wind_maps=wind_maps,
         replay=replay_data(logbooks) if logbooks[0].end else None,

@@ -5,22 +5,12 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from .figures import FIGURES, Figure
 from .units import SCALES, Scale, duration, quantity
 
 if TYPE_CHECKING:
     from ..scenarios import RunResult
 
-# A vessel's figures: the key in its summary, the heading and the SI unit.
-FIGURES = (
-    ("elapsed_s", "Time", "s"),
-    ("delay_s", "Delay", "s"),
-    ("distance_m", "Distance", "m"),
-    ("fuel_kg", "Fuel", "kg"),
-    ("co2_kg", "CO2", "kg"),
-    ("min_visibility_m", "Least visibility", "m"),
-    ("max_wind_ms", "Most wind", "m/s"),
-    ("closest_approach_m", "Closest approach", "m"),
-)
 MISHAPS = ("grounded", "collided", "left_data")
 _MOST_NAMED = 5
 _OUTCOMES = {None: "unfinished", "timeout": "timed out", "left_data": "left the data"}
@@ -40,7 +30,7 @@ class Voyage(NamedTuple):
     name: str
     outcome: str
     mishap: bool
-    figures: dict[str, str]  # those that apply, by heading
+    figures: dict[Figure, str]  # those that apply
     notes: list[str]  # what its agent said, and when
 
 
@@ -55,9 +45,9 @@ def voyages(result: RunResult) -> list[Voyage]:
             _OUTCOMES.get(found["outcome"]) or found["outcome"].replace("_", " "),
             found["outcome"] in MISHAPS,
             {
-                heading: quantity(found[key], unit)
-                for key, heading, unit in FIGURES
-                if found[key] is not None and (found[key] or key != "delay_s")
+                figure: quantity(found[figure.key], figure.unit)
+                for figure in FIGURES
+                if found[figure.key] is not None and (found[figure.key] or figure.shows_zero)
             },
             _notes(found["notes"]),
         )

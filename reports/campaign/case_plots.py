@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...scenarios.campaigns.risks import COMPLETED
+from ..figures import COSTS
 from ..palette import ALARM, INK, READINGS, REMOTE_READINGS
 from ..plot import Axis, plot
 from ..sheet import Key, Picture, Sheet, dots, joined, short
@@ -14,8 +15,6 @@ from ..units import number, scale_for
 from .words import Json, percent
 
 MOST_ROWS, _ROW, _LONGEST_LABEL = 64, 12, 40
-
-FIGURES = {"elapsed_s": ("Time", "s"), "fuel_kg": ("Fuel", "kg"), "co2_kg": ("CO₂", "kg")}
 
 _SPREAD: Key = {
     "least to most": {"color": REMOTE_READINGS, "lw": 0.9},
@@ -46,7 +45,7 @@ def risk_plot(name: str, title: str, risks: Sequence[Json], labels: Sequence[str
 
 
 def spread_plots(cases: Sequence[Json], labels: Sequence[str]) -> Iterator[Picture]:
-    for figure, (title, unit) in FIGURES.items():
+    for figure, title, unit, *_ in COSTS:
         found = [case["figures"][figure]["percentiles"] for case in cases]
         levels = np.array([list(own.values()) if own else [math.nan] * 7 for own in found], float)
         if np.isnan(levels).all() or np.nanmin(levels) == np.nanmax(levels):
@@ -63,7 +62,7 @@ def spread_plots(cases: Sequence[Json], labels: Sequence[str]) -> Iterator[Pictu
 def histograms(runs: Any) -> Iterator[Picture]:
     """For a single case, of the voyages that were completed."""
     completed = runs[runs["outcome"].isin(COMPLETED)]
-    for figure, (title, unit) in FIGURES.items():
+    for figure, title, unit, *_ in COSTS:
         if len(values := completed[figure].to_numpy()) and np.ptp(values) > 1e-6 * values.max():
             scale = scale_for(unit, values.max())
             counts, edges = np.histogram(scale(values), int(np.clip(math.sqrt(len(values)), 5, 50)))

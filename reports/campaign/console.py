@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ...scenarios.phrases import counted
+from ..figures import COSTS
 from .words import (
     WRECK,
     Json,
@@ -20,13 +21,11 @@ from .words import (
     undecided_text,
 )
 
-_FIGURES = (("elapsed_s", "time", "s"), ("fuel_kg", "fuel", "kg"), ("co2_kg", "CO2", "kg"))
-
 
 def campaign_lines(summary: Json) -> Iterator[str]:
     cases = summary["cases"]
     for case, label in zip(cases, case_labels(cases), strict=True):
-        means = [f"{name} {amount(case['figures'][key], 'mean', unit)[0]}" for key, name, unit in _FIGURES]
+        means = [f"{one.word} {amount(case['figures'][one.key], 'mean', one.unit)[0]}" for one in COSTS]
         means = [f"; mean {', '.join(means)}"] * bool(case["figures"]["elapsed_s"]["runs"])
         cancelled = (
             case["departure"]["when"] and f"; {probability(case['departure']['cancelled'])[0]} cancelled"

@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING, Any
 from ...scenarios.campaigns.causes import factors_of, numbers_of
 from ...scenarios.campaigns.rows import counted_against
 from ...sim.errors import InputError
+from ..figures import COSTS
 from ..page import publish_page
 from ..sheet import Picture, house_style
 from ..units import Scale, quantity
 from ..verdicts import margin_unit
 from . import tables
-from .case_plots import FIGURES, MOST_ROWS, histograms, risk_plot, spread_plots
+from .case_plots import MOST_ROWS, histograms, risk_plot, spread_plots
 from .cause_plots import effect_plot, index_plot, rare_plot
 from .maps import violation_maps
 from .sweep_plots import at_risk, calendar_plots, sweep_plots
@@ -134,7 +135,8 @@ class _Page:
     def spreads(self) -> Iterator[Picture]:
         if self.cases[1:]:
             return spread_plots(self.cases[:MOST_ROWS], self.labels[:MOST_ROWS])
-        return histograms(self._campaign.read(["outcome", *FIGURES], 0, self.cases[0]["plain_runs"]))
+        columns = ["outcome", *(figure.key for figure in COSTS)]
+        return histograms(self._campaign.read(columns, 0, self.cases[0]["plain_runs"]))
 
     def causes(self) -> Iterator[dict[str, Any]]:
         """For each requirement, in its riskiest case that shows any. Those that held are shown if all did."""

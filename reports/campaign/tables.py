@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from ...scenarios.campaigns.comparisons import choices_of
+from ..figures import COSTS
 from ..tables import parameter_text
 from ..units import ABSENT, Scale, number, quantity
-from .case_plots import FIGURES
 from .words import WRECK, Json, amount, case_labels, choice_text, percent, probability, risks_of, status
 
 MOST_ROWS, _MOST_COLUMNS = 200, 5
@@ -59,9 +59,9 @@ def figure_tables(cases: Sequence[Json]) -> Iterator[Table]:
     for case, label in zip(cases, case_labels(cases), strict=True):
         outcomes = sorted(case["outcomes"].items(), key=lambda outcome: -outcome[1])
         ends = [f"{count:,} {outcome.replace('_', ' ')}" for outcome, count in outcomes]
-        means = [Cell(*amount(case["figures"][key], "mean", unit)) for key, (_, unit) in FIGURES.items()]
+        means = [Cell(*amount(case["figures"][one.key], "mean", one.unit)) for one in COSTS]
         rows.append([Cell(label), Cell(ends[0], ", ".join(ends[1:])), *means])
-    return _tables(["Case", "Outcomes", *(f"{title}, mean" for title, _ in FIGURES.values())], rows)
+    return _tables(["Case", "Outcomes", *(f"{one.title}, mean" for one in COSTS)], rows)
 
 
 def _change(estimate: Json, texts: tuple[str, str]) -> Cell:
