@@ -16,6 +16,7 @@ from ..sim.plugins import (
     Unit,
 )
 from .baselines import Climatology, NoForecast, Persistence
+from .clearing import ClearingData, FogDissipation
 from .low_vis_lstm import LowVisibilityLstm
 from .nowcast import Nowcast
 from .seadl import SeADL
@@ -28,6 +29,7 @@ BUNDLED = (
     Nowcast,
     SeADL,
     LowVisibilityLstm,
+    FogDissipation,
     WindUnet,
     Ridge,
     Nwp,
@@ -36,9 +38,11 @@ BUNDLED = (
 
 __all__ = [
     "BatchForecaster",
+    "ClearingData",
     "ClearingForecaster",
     "Climatology",
     "Duration",
+    "FogDissipation",
     "Forecaster",
     "Grid",
     "Length",

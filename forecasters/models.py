@@ -12,7 +12,7 @@ from ..sim.clock import INSTANT
 from ..sim.data.maps.regridding import is_alike
 from ..sim.errors import InputError, RunError
 from ..sim.forecasts.series import Series
-from ..sim.plugins import Forecaster, MapForecaster, Trained, training_of
+from ..sim.plugins import ClearingForecaster, Forecaster, MapForecaster, Trained, training_of
 from ..sim.saved import MANIFEST, read_manifest, write_manifest
 from ..sim.variables import READING_LANE, SUN
 
@@ -53,7 +53,7 @@ def prepare(
     interval, available = series[0].interval, measured(series)
     if lacking := [name for name in forecaster.needs if name not in available]:
         raise InputError(f"{forecaster.name} needs {', '.join(lacking)}, which the training data lacks.")
-    if "visibility" not in forecaster.gives:
+    if "visibility" not in forecaster.gives and not isinstance(forecaster, ClearingForecaster):
         raise InputError(
             f"{forecaster.name} gives no visibility, which is what Offing trains a forecaster for."
         )

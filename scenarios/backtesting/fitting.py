@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, Protocol, Unpack
 
 import numpy as np
 
+from ...forecasters.clearing import ClearingData
 from ...forecasters.hindcast import blamed
 from ...forecasters.models import fit_and_save, is_multiple, prepare, spoken
 from ...sim.data.maps import MapTrainingData
@@ -18,7 +19,7 @@ from ...sim.env.common import checked_seed
 from ...sim.env.seeds import FIRST_TRAINING_SEED
 from ...sim.errors import InputError
 from ...sim.forecasts.series import Series, TrainingData
-from ...sim.plugins import Choice, Forecaster
+from ...sim.plugins import Choice, ClearingForecaster, Forecaster
 from ...sim.saved import MANIFEST, WEIGHTS, read_manifest
 from ..folders import SUMMARY, TableFormat, check_free, folder_to_fill, json_ready, write_json
 from ..opening import one_or_more
@@ -94,6 +95,8 @@ class Task(NamedTuple):
     def set_for(self, forecaster: Forecaster, progress: Progress) -> TrainingData:
         prepare(forecaster, self.series, self.leads, self.cap)
         series = [one if forecaster.neighbours else one.alone() for one in self.series]
+        if isinstance(forecaster, ClearingForecaster):
+            return ClearingData(series, self.seed, progress)
         return TrainingData(series, self.seed, progress)
 
 
