@@ -22,11 +22,11 @@ from scipy.ndimage import gaussian_filter
 
 from offing.forecasters import Maps
 from offing.forecasters.wind.components import fit_basis
-from offing.forecasters.wind.past import as_complex
 from offing.scenarios import backtest, train
 from offing.scenarios.registry import Registry
 from offing.scenarios.schema import Use
 from offing.sim.data.grids import open_fields, write_grid
+from offing.sim.maps import as_complex
 
 ATLANTIC, PACIFIC, SOUTHERN = (25, 56, -50, -19), (25, 56, 160, -169), (-60, -29, 80, 111)
 PAPERS = ["published", "rnn", "lstm", "cnn-lstm", "encoder-decoder", "resunet", "mha-resunet"]

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..sim.data.maps import Maps
 from ..sim.forecasts.series import Series, TrainingData
+from ..sim.maps import Maps, last_seen
 from ..sim.plugins import BatchForecaster, Forecaster, MapForecaster, Readings
 from .models import spans
 
@@ -50,11 +50,7 @@ class LatestMap(MapForecaster):
     leads = tuple(3600.0 * hours for hours in (6, 12, 24, 48, 72))
 
     def predict(self, maps: Maps) -> np.ndarray:
-        wind = maps.wind[-1]
-        for earlier in maps.wind[-2::-1]:
-            if not (missing := np.isnan(wind)).any():
-                break
-            wind = np.where(missing, earlier, wind)
+        wind = last_seen(maps.wind[::-1])
         return np.broadcast_to(wind, (len(self.leads), *wind.shape))
 
 

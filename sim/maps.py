@@ -3,10 +3,42 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Axis = NDArray[np.float64]
 Winds = NDArray[np.float32]
+
+# From this ratio of the mean wind to the spread, speed is as good as normal.
+NORMAL_RATIO = 40.0
+
+
+def as_complex(wind: np.ndarray) -> np.ndarray:
+    """From a last axis of east and north, to east + i north."""
+    return np.ascontiguousarray(wind, np.float32).view(np.complex64)[..., 0]
+
+
+def as_components(wind: np.ndarray) -> Winds:
+    return np.ascontiguousarray(wind, np.complex64)[..., None].view(np.float32)
+
+
+def last_seen(newest_first: np.ndarray) -> np.ndarray:
+    """Of maps along the first axis: the newest, in which a missing cell keeps its last value."""
+    latest = newest_first[0]
+    for earlier in newest_first[1:]:
+        if not (missing := np.isnan(latest)).any():
+            break
+        latest = np.where(missing, earlier, latest)
+    return latest
+
+
+def chance_of_less_wind(speed: ArrayLike, spread: ArrayLike, threshold: ArrayLike) -> np.ndarray:
+    """By Rice's distribution: each component is normal, with this spread, about a mean wind of this speed."""
+    from scipy.special import chndtr, ndtr
+
+    spread = np.maximum(np.asarray(spread, float), 1e-9)
+    mean, limit = speed / spread, np.maximum(threshold, 0) / spread
+    exact = chndtr(np.minimum(limit, 2 * NORMAL_RATIO) ** 2, 2, np.minimum(mean, NORMAL_RATIO) ** 2)
+    return np.where(mean < NORMAL_RATIO, exact, ndtr(limit - np.hypot(mean, 1)))
 
 
 def spacing_of(lat: Axis, lon: Axis) -> tuple[float, float]:

@@ -7,9 +7,9 @@ from functools import cache
 import numpy as np
 import pandas as pd
 from scipy.ndimage import map_coordinates
-from scipy.special import chndtr, ndtr
+from scipy.special import ndtr
 
-from ...sim.data.maps import WindForecast
+from ...sim.maps import WindForecast, as_complex, chance_of_less_wind
 
 # Of an error whose two components are normal, 90% lies within so many of their standard deviations.
 _RADIUS_90 = math.sqrt(-2 * math.log(0.1))
@@ -40,7 +40,7 @@ def _rice_table() -> np.ndarray:
     """By spread ÷ (spread + speed), and by how many spreads the threshold lies above the speed."""
     speed = 1 / np.linspace(0, 1, _STRENGTHS)[1:, None] - 1
     distance = np.linspace(-_FARTHEST, _FARTHEST, _DISTANCES)
-    return np.vstack([ndtr(-distance), 1 - chndtr(np.maximum(speed + distance, 0) ** 2, 2, speed**2)])
+    return np.vstack([ndtr(-distance), 1 - chance_of_less_wind(speed, 1, speed + distance)])
 
 
 class Tally:
@@ -139,10 +139,7 @@ class _Cells:
         self.count, self.area = _total(counted), counted.sum(axis=2) @ row_area
 
     def wind(self, components: np.ndarray) -> np.ndarray:
-        """As east + i north."""
-        return np.where(
-            self.counted, np.ascontiguousarray(components, np.float32).view(np.complex64)[..., 0], 0
-        )
+        return np.where(self.counted, as_complex(components), 0)
 
     def mean(self, values: np.ndarray) -> np.ndarray:
         return values.sum(axis=(1, 2), dtype=float) / np.where(self.count, self.count, np.nan)

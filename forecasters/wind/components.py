@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .past import as_complex, as_components
+from ...sim.maps import as_complex, as_components
 
 _MAPS_AT_ONCE = 50
 

@@ -7,11 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from ...sim.data.maps import Maps, MapTrainingData, WindForecast
+from ...sim.maps import as_complex
 from .examples import Example, Examples
 from .features import Features
 from .hemispheres import Answer, over_both
 from .networks import Design, Network, Tensor, trained_network
-from .past import Past, as_complex, past_of
+from .past import Past, past_of
 from .regression import Regression, fit_regression
 from .settings import Settings
 from .stored import answered, check_shapes

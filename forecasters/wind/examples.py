@@ -8,7 +8,8 @@ import numpy as np
 from ...sim.data.maps import MapRecord
 from ...sim.earth import MEAN_RADIUS
 from ...sim.errors import InputError
-from .past import Past, as_complex, gather, mirror
+from ...sim.maps import as_complex
+from .past import Past, gather, mirror
 
 Shape = tuple[int, int]
 

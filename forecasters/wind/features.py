@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .past import Past, as_components, smoothed
+from ...sim.maps import as_components
+from .past import Past, smoothed
 
 _HOUR, _DAY = 3600.0, 86400.0
 _DAYS, _MOST_STEPS = 5, 128

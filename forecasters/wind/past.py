@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...sim.data.maps import Maps
+from ...sim.maps import Maps, as_complex, as_components, last_seen
 
 Reader = Callable[[np.ndarray], np.ndarray]
 
@@ -33,14 +33,6 @@ class Past(NamedTuple):
 
 def mirror(field: np.ndarray) -> np.ndarray:
     return field[..., ::-1, :].conj()
-
-
-def as_complex(wind: np.ndarray) -> np.ndarray:
-    return np.ascontiguousarray(wind, np.float32).view(np.complex64)[..., 0]
-
-
-def as_components(wind: np.ndarray) -> np.ndarray:
-    return np.ascontiguousarray(wind, np.complex64)[..., None].view(np.float32)
 
 
 def smoothed(fields: np.ndarray, cells: int) -> np.ndarray:
@@ -94,7 +86,7 @@ def _fill_cells(wind: np.ndarray) -> np.ndarray:
 
     holes = np.isnan(wind)
     known = np.asarray(~holes.all(axis=0))
-    wind[0] = np.take_along_axis(wind, holes.argmin(axis=0)[None], axis=0)[0]
+    wind[0] = last_seen(wind)
     for lag in range(1, len(wind)):
         np.copyto(wind[lag], wind[lag - 1], where=holes[lag])
     if known.any():

@@ -7,11 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from ...sim.data.maps import MapRecord, Maps, MapTrainingData, WindForecast
+from ...sim.maps import as_components
 from .components import Basis, fit_basis
 from .examples import Example, Examples, window
 from .lags import choose_lags
 from .networks import Design, Network, Tensor, trained_network
-from .past import Past, as_components, past_of
+from .past import Past, past_of
 from .settings import Settings
 from .stored import answered, check_shapes
 from .training import Lesson, Regimen, train

@@ -7,7 +7,8 @@ import numpy as np
 
 from ...sim.data.maps import WindForecast
 from ...sim.errors import InputError
-from .past import Past, as_components
+from ...sim.maps import as_components
+from .past import Past
 
 
 def check_shapes(arrays: Mapping[str, np.ndarray], folder: Path, **shapes: tuple[int, ...]) -> None:

@@ -14,7 +14,7 @@ from ..earth import to_normal
 from ..geodesy import Places, places_from
 from ..jit import Table, kernel, routine
 from ..lanes import WIDTH, Lanes, lane, rint, where
-from ..maps import Axis, Maps, WindForecast, goes_round
+from ..maps import NORMAL_RATIO, Axis, Maps, WindForecast, chance_of_less_wind, goes_round
 from ..records import bearing_of, fill
 from ..weather.replay import interpolate, look_up
 from ..weather.tables import GRID, Replay
@@ -22,9 +22,6 @@ from .forecast import Forecast
 from .quantiles import chance_below
 
 LEVELS = (0.1, 0.5, 0.9)
-
-# From this ratio of the mean wind to the spread, speed is as good as normal.
-_NORMAL_RATIO = 40.0
 
 
 def lay_out(leads: Axis, lat: Axis, lon: Axis) -> Replay:
@@ -106,13 +103,8 @@ class MapForecast(Forecast):
     ) -> np.ndarray:
         if variable != "wind_speed":
             return chance_below(self.sample(variable, time, lat, lon).members, (), threshold)
-        from scipy.special import chndtr, ndtr
-
         wind, spread, _ = self.vectors(time, to_normal(lat, lon))
-        spread = np.maximum(spread.astype(float), 1e-9)
-        mean, limit = abs(wind) / spread, np.maximum(threshold, 0) / spread
-        exact = chndtr(np.minimum(limit, 2 * _NORMAL_RATIO) ** 2, 2, np.minimum(mean, _NORMAL_RATIO) ** 2)
-        return np.where(mean < _NORMAL_RATIO, exact, ndtr(limit - np.hypot(mean, 1)))
+        return chance_of_less_wind(abs(wind), spread, threshold)
 
     def _members(self, variable: str, time: np.ndarray, normal: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         values, extended = self.at_normals(time, normal, [variable])
@@ -130,5 +122,5 @@ def _rice_table() -> tuple[np.ndarray, np.ndarray]:
     """Ratios of mean wind to spread; and by level, the spreads from their hypotenuse to a quantile."""
     from scipy.special import chndtrix
 
-    ratios = _NORMAL_RATIO * np.linspace(0, 1, 100) ** 3
+    ratios = NORMAL_RATIO * np.linspace(0, 1, 100) ** 3
     return ratios, np.sqrt(chndtrix(np.array(LEVELS)[:, None], 2, ratios**2)) - np.hypot(ratios, 1)

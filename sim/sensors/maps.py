@@ -8,7 +8,7 @@ import numpy as np
 from ..clock import INSTANT
 from ..errors import InputError
 from ..hashing import keys, uniforms
-from ..maps import Axis, Maps, Winds
+from ..maps import Axis, Maps, Winds, as_components
 from ..records import toward
 from ..weather.model import Weather
 from ..weather.tables import WIND
@@ -87,7 +87,7 @@ class WindMaps:
         cells = key + np.arange(wind[..., 0].size, dtype=np.uint64).reshape(wind.shape[:2])
         if sensor["noise"]:
             size = sensor["noise"] * np.sqrt(-2 * np.log(uniforms(cells, "size of the noise")))
-            wind += _components(size * toward(360 * uniforms(cells, "bearing of the noise")))
+            wind += as_components(size * toward(360 * uniforms(cells, "bearing of the noise")))
         if sensor["gaps"]:
             wind[uniforms(cells, "gaps") < sensor["gaps"]] = np.nan
         if sensor["coverage"] < 1:
@@ -109,7 +109,7 @@ class WindMaps:
     def _wind(self, time: float, reported: bool) -> Winds:
         since, names = time - self.weather.start, ("wind_speed", "wind_from")
         values, _ = self.weather.at_normals(since, self.stream.normals, names, reported=reported)
-        return _components(-values["wind_speed"] * toward(values["wind_from"]))
+        return as_components(-values["wind_speed"] * toward(values["wind_from"]))
 
     def _is_stale(self, time: float) -> bool:
         """Whether a replayed grid has no sample since the map before, which this one would only repeat."""
@@ -120,7 +120,3 @@ class WindMaps:
         samples = replay.axes[grid["first"][0] :][: grid["size"][0]]
         before, now = samples.searchsorted([time - self.interval + INSTANT, time + INSTANT])
         return bool(before == now)
-
-
-def _components(vectors: np.ndarray) -> Winds:
-    return np.stack([np.real(vectors), np.imag(vectors)], axis=-1).astype(np.float32)

@@ -16,13 +16,14 @@ from offing.forecasters.wind.components import fit_basis
 from offing.forecasters.wind.examples import Examples
 from offing.forecasters.wind.features import Features
 from offing.forecasters.wind.lags import partial_autocorrelation, significant_lags
-from offing.forecasters.wind.past import as_complex, past_of
+from offing.forecasters.wind.past import past_of
 from offing.forecasters.wind.settings import Config
 from offing.scenarios import backtest
 from offing.scenarios.registry import Registry
 from offing.scenarios.schema import Use
 from offing.sim.data.maps.asking import ask_with_maps
 from offing.sim.errors import InputError, RunError
+from offing.sim.maps import as_complex
 from offing.sim.plugins import Trained
 
 STEP = 6 * 3600.0
