@@ -90,25 +90,28 @@ class Default:
         return _HELD * np.interp(age, [0, *self._leads], [0, *self.learned["variance"]]).astype(np.float32)
 
     def _blended(self, past: Past) -> Answer:
-        (wind, variance), linear = self._by_network(past), self._by_regression(past)
+        (wind, variance), linear = self._by_each(past)
         trust, spread = (self.learned[name][:, None, None] for name in ("trust", "spread"))
         return linear + trust * (wind - linear), spread * variance
 
-    def _by_regression(self, past: Past) -> np.ndarray:
-        regression = Regression(*(self.learned[name] for name in Regression._fields))
-        return regression.forecast(past, self._features.for_regression(past))
+    def _by_each(self, past: Past) -> tuple[Answer, np.ndarray]:
+        vectors = self._features.vectors(past)
+        return self._by_network(past, vectors), self._by_regression(past, vectors)
 
-    def _by_network(self, past: Past) -> Answer:
+    def _by_regression(self, past: Past, vectors: np.ndarray) -> np.ndarray:
+        regression = Regression(*(self.learned[name] for name in Regression._fields))
+        return regression.forecast(past, self._features.for_regression(past, vectors))
+
+    def _by_network(self, past: Past, vectors: np.ndarray) -> Answer:
         network = trained_network(self._design, self.learned["weights"].tobytes())
-        inputs, start = self._inputs(past)
+        inputs, start = self._inputs(past, vectors)
         east, north, log_variance = np.split(network.run(inputs), 3)
         return start + self._unit() * (east + 1j * north), self._unit() ** 2 * np.exp(
             np.clip(log_variance, -8, 8)
         )
 
-    def _inputs(self, past: Past) -> tuple[np.ndarray, np.ndarray]:
+    def _inputs(self, past: Past, vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The network's inputs, and the forecast to which it adds."""
-        vectors = self._features.vectors(past)
         inputs = self._features.for_network(past, vectors, float(self.learned["scale"][0]))
         return inputs, vectors[0] + self._relaxed * vectors[1]
 
@@ -117,11 +120,14 @@ class Default:
         return np.sqrt(self.learned["unit"])[:, None, None]
 
     def _regression(self, examples: Examples) -> dict[str, np.ndarray]:
-        return fit_regression(examples.spaced(400, _PIECE), self._features.for_regression)._asdict()
+        def regressors(past: Past) -> np.ndarray:
+            return self._features.for_regression(past, self._features.vectors(past))
+
+        return fit_regression(examples.spaced(400, _PIECE), regressors)._asdict()
 
     def _lesson(self, example: Example) -> Lesson:
         past, later, weights = example.northern()
-        inputs, start = self._inputs(past)
+        inputs, start = self._inputs(past, self._features.vectors(past))
         change = (later - start) / self._unit()
         # The first leads can be forecast best, and are steered on most.
         urgency = (self._leads[0] / np.array(self._leads, np.float32))[:, None, None] ** 0.5
@@ -157,7 +163,7 @@ class Default:
         """On data that neither has seen: how far to go from the regression to the network, and its spread."""
         sums = np.zeros((4, len(self._leads)))
         for past, later, weights in map(Example.northern, examples.spaced(200, _PIECE)):
-            (wind, variance), linear = self._by_network(past), self._by_regression(past)
+            (wind, variance), linear = self._by_each(past)
             apart, error = wind - linear, later - linear
             terms = np.array([abs(apart) ** 2, np.real(apart * error.conj()), abs(error) ** 2, 2 * variance])
             sums += (terms * weights).sum(axis=(2, 3))

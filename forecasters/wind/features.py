@@ -59,9 +59,8 @@ class Features(NamedTuple):
     def regressors(self) -> int:
         return (len(_SCALES) + 1) * len(self.mixture) + 9
 
-    def for_regression(self, past: Past) -> np.ndarray:
+    def for_regression(self, past: Past, vectors: np.ndarray) -> np.ndarray:
         """Slopes let it move the pattern, and harmonics of the solar time give it a daily cycle."""
-        vectors = self.vectors(past)
         middle, coarse = (smoothed(vectors, cells) for cells in _SCALES)
         finest = vectors[0] - smoothed(vectors[:1], 3)[0]
         slopes = [
