@@ -145,10 +145,8 @@ def check_diet(forecaster: Forecaster, label: str, interval: float, variables: S
     if lacking := [name for name in forecaster.needs if name not in variables]:
         raise InputError(f"{label} needs {', '.join(lacking)}, which is not measured here.")
     if not (own := training_of(forecaster)):
-        return [f"{label} defines `fit`, but has not been trained."] * forecaster.learns()
-    advice, notes = f"Train it on such data with `offing train {forecaster.name}`.", []
-    cadences = f"{label} was trained on readings every {spoken(own.interval)}"
-    cadences += f", and these come every {spoken(interval)}"
+        return _untrained(forecaster, label)
+    advice, cadences, notes = _advice(forecaster), _cadences(label, "readings", own.interval, interval), []
     if interval > own.interval * (_SPARSEST if forecaster.adapts else 1) + INSTANT:
         raise InputError(f"{cadences}. {advice}")
     if interval > own.interval + INSTANT:
@@ -168,16 +166,25 @@ def check_maps(
 ) -> list[str]:
     """The same for maps."""
     if not (own := training_of(forecaster)):
-        return [f"{label} defines `fit`, but has not been trained."] * forecaster.learns()
-    notes = []
-    cadences = (
-        f"{label} was trained on maps every {spoken(own.interval)}, and these come every {spoken(interval)}"
-    )
+        return _untrained(forecaster, label)
+    cadences, notes = _cadences(label, "maps", own.interval, interval), []
     if not is_multiple(own.interval, interval):
-        raise InputError(f"{cadences}. Train it on such data with `offing train {forecaster.name}`.")
+        raise InputError(f"{cadences}. {_advice(forecaster)}")
     if interval < own.interval - INSTANT:
         notes.append(f"{cadences}: it takes the latest, and one of each {spoken(own.interval)} before.")
     if own.spacing and not is_alike(own.spacing, spacing):
         known, given = ("{:.3g}° × {:.3g}°".format(*cell) for cell in (own.spacing, spacing))
         notes.append(f"{label} was trained on cells of {known}, and these are {given}: it regrids them.")
     return notes
+
+
+def _untrained(forecaster: Forecaster | MapForecaster, label: str) -> list[str]:
+    return [f"{label} defines `fit`, but has not been trained."] * forecaster.learns()
+
+
+def _cadences(label: str, kind: str, own: float, given: float) -> str:
+    return f"{label} was trained on {kind} every {spoken(own)}, and these come every {spoken(given)}"
+
+
+def _advice(forecaster: Forecaster | MapForecaster) -> str:
+    return f"Train it on such data with `offing train {forecaster.name}`."
