@@ -1,3 +1,4 @@
+import gc
 import json
 import math
 from itertools import count
@@ -5,6 +6,8 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+gc.set_threshold(200_000)  # as the command does: searching what was imported took 8% of the time
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")

@@ -6,8 +6,6 @@ import subprocess
 import sys
 import tomllib
 
-import pytest
-
 
 def call(*command, **options):
     done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
@@ -15,29 +13,39 @@ def call(*command, **options):
     return done.stdout
 
 
-@pytest.mark.parametrize("origin", ["wheel", "git"])
-def test_storm_field_runs_to_its_report(origin, tmp_path, pytestconfig):
-    root, source, site, work = (
-        pytestconfig.rootpath,
-        *(tmp_path / name for name in ("source", "site", "work")),
-    )
+def installed(origin, root, folder):
+    source, site = folder / "source", folder / "site"
     folders = tomllib.loads((root / "pyproject.toml").read_text())["tool"]["setuptools"]["package-dir"]
-    for folder in folders.values():
-        shutil.copytree(root / folder, source / folder, ignore=shutil.ignore_patterns("__pycache__"))
+    for own in folders.values():
+        shutil.copytree(root / own, source / own, ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("pyproject.toml", "README.md", ".gitignore"):
         shutil.copy(root / name, source)
 
     pip, offline = (sys.executable, "-m", "pip"), ("--no-deps", "--no-build-isolation", "--no-index")
     if origin == "wheel":
-        call(*pip, "wheel", *offline, "--wheel-dir", tmp_path, source)
-        (package,) = tmp_path.glob("*.whl")
+        call(*pip, "wheel", *offline, "--wheel-dir", folder, source)
+        (package,) = folder.glob("*.whl")
     else:
         git = ("git", "-C", source, "-c", "user.name=test", "-c", "user.email=test@example.org")
         for arguments in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "-m", "Test"]):
             call(*git, *arguments)
         package = f"git+{source.as_uri()}"
-    call(*pip, "install", *offline, "--target", site, package)
+    call(*pip, "install", *offline, "--no-compile", "--target", site, package)
     shutil.rmtree(source)
+    return site
+
+
+def contents(site):
+    """But for pip's own notes of where it came from."""
+    files = (file for file in site.rglob("*") if file.is_file())
+    notes = {"direct_url.json", "RECORD"}
+    return {file.relative_to(site): file.read_bytes() for file in files if file.name not in notes}
+
+
+def test_a_wheel_and_git_install_the_same_files_which_run_storm_field_to_its_report(tmp_path, pytestconfig):
+    root, work = pytestconfig.rootpath, tmp_path / "work"
+    site, from_git = (installed(origin, root, tmp_path / origin) for origin in ("wheel", "git"))
+    assert contents(site) == contents(from_git)
     assert {path.name.partition("-")[0] for path in site.iterdir()} == {"offing", "bin"}
     models = [file.relative_to(root) for file in root.glob("forecasters/*/shipped/*")]
     assert models and all((site / "offing" / file).is_file() for file in models)

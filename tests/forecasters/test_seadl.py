@@ -200,7 +200,9 @@ def test_drones_that_come_and_go_are_forecast_while_they_fly(scenario_file):
 def test_a_trained_model_runs_without_tensorflow():
     code = (
         "import sys, offing.scenarios as s;"
-        "s.run('storm-at-station', forecasters=['seadl', 'low-vis-lstm'], overrides={'duration': '15 min'});"
+        "brief = {'duration': '15 min', 'spin_up': '1 h'};"  # long enough for seadl to learn online
+        "r = s.run('storm-at-station', forecasters=['seadl', 'low-vis-lstm'], overrides=brief);"
+        "assert r.forecasts.forecaster.nunique() == 2;"
         "sys.exit(bool({'tensorflow', 'keras'} & set(sys.modules)))"
     )
     subprocess.run([sys.executable, "-c", code], check=True)

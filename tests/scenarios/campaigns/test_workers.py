@@ -89,6 +89,20 @@ class Study:
         return {part: part.stat().st_mtime_ns for part in (self.folder / out).glob("unfinished/*.parquet")}
 
 
+@pytest.fixture(scope="module")
+def tables():
+    return {}
+
+
+@pytest.fixture
+def undisturbed(study, tables):
+    """The table and the summary that one worker gives. Every study is the same, so it is sailed once."""
+    if not tables:
+        tables["runs"] = study.run("one", "--workers", 1)
+        tables["summary"] = (study.folder / "one/summary.json").read_text()
+    return tables
+
+
 @pytest.fixture
 def study(tmp_path, scenario_file, netcdf):
     (tmp_path / "mine/helpers").mkdir(parents=True)
@@ -105,17 +119,19 @@ def study(tmp_path, scenario_file, netcdf):
         yield Study(tmp_path, scenario, processes)
 
 
-def test_the_table_is_the_same_with_two_workers_of_which_one_is_killed(study):
+def test_the_table_is_the_same_with_two_workers_of_which_one_is_killed(study, undisturbed):
     process = study.start("two", "--workers", 2)
     wait_for(lambda: len(study.parts("two")) > 2)
     max(psutil.Process(process.pid).children(), key=lambda child: child.memory_info().rss).kill()
-    assert study.finish(process, "two") == study.run("one", "--workers", 1) == study.run("any")
-    assert (study.folder / "one/summary.json").read_text() == (study.folder / "two/summary.json").read_text()
+    assert study.finish(process, "two") == undisturbed["runs"] == study.run("any")
+    assert (study.folder / "two/summary.json").read_text() == undisturbed["summary"]
     assert not (study.folder / "two/unfinished").exists()
 
 
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
-def test_a_stopped_campaign_leaves_no_worker_and_resumes_without_sailing_anything_twice(study, stop):
+def test_a_stopped_campaign_leaves_no_worker_and_resumes_without_sailing_anything_twice(
+    study, undisturbed, stop
+):
     process = study.start("stopped", "--workers", 2)
     wait_for(lambda: len(study.parts("stopped")) > 3)
     workers = psutil.Process(process.pid).children()
@@ -131,13 +147,13 @@ def test_a_stopped_campaign_leaves_no_worker_and_resumes_without_sailing_anythin
     process = study.start("stopped", "--resume", "--workers", 1)
     wait_for(lambda: len(study.parts("stopped")) > len(kept) + 2)
     assert kept.items() < study.parts("stopped").items()
-    assert study.finish(process, "stopped") == study.run("whole", "--workers", 1)
+    assert study.finish(process, "stopped") == undisturbed["runs"]
 
 
-def test_a_dask_cluster_gets_the_inputs_and_survives_a_killed_worker(study):
+def test_a_dask_cluster_gets_the_inputs_and_survives_a_killed_worker(study, undisturbed):
     from distributed import Client
 
-    expected, found = study.run("one", "--workers", 1), study.folder / "scheduler.json"
+    expected, found = undisturbed["runs"], study.folder / "scheduler.json"
     local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
     study.spawn("-m", "dask", "scheduler", *local, "--port", 0, "--scheduler-file", found)
     wait_for(lambda: found.exists() and found.read_text().strip().endswith("}"))
