@@ -21,7 +21,8 @@ MAX_ERROR_LENGTH = 600
 Key = tuple[str | int, ...]
 
 # The key that a bare value stands for, so that `vessels.0.type.length` can be set on `type: ferry`.
-_LONG_FORMS = {"type": "like", "agent": "use", "forecasters": "use", "route": "file", "zones": "file"}
+_LONG_FORMS = {"agent": "use", "forecasters": "use", "route": "file", "zones": "file"}
+_LONG_FORMS["type"] = _LONG_FORMS["climate"] = "like"
 _LONG_FORMS["traffic"] = _LONG_FORMS["station"] = "files"
 
 

@@ -27,6 +27,7 @@ from .variables import SENSED
 from .vessels.encounters import meet
 from .vessels.sail import sail
 from .vessels.tables import TRACK, WAITING
+from .weather.local.field import link_local
 from .weather.ocean.field import link_ocean
 from .weather.sampling import extras_for, new_block
 from .world import Setup, Worlds
@@ -156,6 +157,8 @@ class Engine:
     def _wire(self, now: float) -> None:
         if self.setup.has_ocean:
             link_ocean()
+        if self.setup.has_climate:
+            link_local()
         self._phases = self._bind_phases()
         self.env, self._alarm = simpy.Environment(now), None
         for phase in range(len(self._phases)):

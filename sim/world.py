@@ -92,6 +92,7 @@ class Setup:
     traffic: Traffic | None = None
     traffic_names: tuple[str, ...] = ()  # of the recorded ships
     has_ocean: bool = False  # its worlds have an ocean's climate, or lows with tracks
+    has_climate: bool = False  # they have that of one region
 
     @property
     def tick(self) -> float:

@@ -29,6 +29,7 @@ from ..registry import Catalogue, Registry
 from ..schema import Scenario, Use
 from ..source import Key
 from .caps import refuse_limits_above, warn_of_limits_above
+from .climate import ClimatePlan
 from .draws import MAX_DRAWS, Draws, is_drawn
 from .maps import MapPlan, joined_box
 from .ocean import OceanPlan
@@ -111,6 +112,7 @@ class CompiledScenario:
         )
         self.maps = {index: plan for index, plan in enumerate(plans) if plan}  # by vessel
         self.ocean = OceanPlan(scenario, self.replayed, self._window)
+        self._climate = scenario.weather.climate and ClimatePlan(scenario.weather, scenario.weather.climate)
         self.traffic = RecordedTraffic(scenario, self.region) if scenario.traffic else None
 
         self.requirements = self._requirements.setups
@@ -135,6 +137,7 @@ class CompiledScenario:
             reward=RewardWeights(**dict(self.scenario.reward)),
             traffic=self.traffic.pack() if self.traffic else None,
             has_ocean=self.ocean.exists,
+            has_climate=bool(self._climate),
             traffic_names=self.traffic.names if self.traffic else (),
         )
 
@@ -202,6 +205,8 @@ class CompiledScenario:
             traffic_start=self.traffic.draw(start, duration, draw) if self.traffic else 0.0,
         )
         skies, systems = draw_weather(scenario.weather, start, self.replayed, draw)
+        if self._climate:
+            self._climate.draw(skies, draw)
         systems = self.ocean.draw(skies, systems, draw)
         self._check_times(skies["start"] - self.spin_up, skies["start"] + duration, draw)
 

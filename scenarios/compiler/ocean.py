@@ -55,7 +55,7 @@ class OceanPlan:
         if climate := self._climate:
             fill(
                 skies,
-                has_climate=True,
+                has_prevailing=True,
                 warmth_by_latitude=not {"air_temperature", "dew_point", "sea_temperature"}
                 & weather.model_fields_set,
                 prevailing=draw(climate.prevailing, (*key, "prevailing")),

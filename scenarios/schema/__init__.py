@@ -1,5 +1,6 @@
 """The model of a scenario: frozen, in SI, with one form for each shorthand."""
 
+from .climate import Climate
 from .plugins import Use
 from .scenario import Requirement, Reward, Scenario, Zone
 from .sensors import Drones, Fault, Instrument, MapSensor, Sensors, Spread, Station, Sticking
@@ -9,6 +10,7 @@ from .vessels import Departure, Route, ShipType, Vessel
 from .weather import Current, Fog, Low, Motion, Ocean, Storm, Track, Weather, Wind
 
 __all__ = [
+    "Climate",
     "Current",
     "Departure",
     "Drones",

@@ -156,6 +156,7 @@ class Scenario(Model):
         found: dict[Key, Any] = {("land",): self.land, ("weather", "replay"): self.weather.replay}
         found["weather", "station", "files"] = self.weather.station and self.weather.station.files
         found |= {("weather", "tracks", i, "file"): track.file for i, track in enumerate(self.weather.tracks)}
+        found["weather", "climate", "like"] = self.weather.climate and self.weather.climate.like
         found["uniforms",] = self.uniforms
         found |= {("zones", i, "file"): zone.file for i, zone in enumerate(self.zones)}
         found |= {("vessels", i, "route", "file"): vessel.route.file for i, vessel in enumerate(self.vessels)}

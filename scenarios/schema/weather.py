@@ -4,11 +4,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
+from pydantic import BeforeValidator
+
 from ...sim.data.cyclones.columns import AGENCIES
 from ...sim.weather.ocean.shapes import GALE
 from ...sim.weather.tables import QUANTITIES
 from ..distributions import Number, bounds
 from .base import Listed, Model, Problem, Shorthand, setting
+from .climate import Climate, with_likeness
 from .quantities import RAIN_RATE, SHARE, TEMPERATURE, VISIBILITY, WIND_SPEED, Bearing, Count, Quantity, Whole
 from .values import File, Files, Name, OneOf, Position, Switched, Text
 
@@ -180,6 +183,9 @@ class Weather(Model):
     variability: Annotated[Number, Quantity("1", "0", "10")] = setting(
         "Scales all random variation of the fields; 0 is none.", 1
     )
+    climate: Annotated[Climate | None, Shorthand("like"), BeforeValidator(with_likeness)] = setting(
+        "A region's seasons and fog: its numbers, or a scenario that has them.", None
+    )
     storms: Annotated[list[Storm], Listed(MAX_SYSTEMS)] = setting("Storms.", [])
     fog: Annotated[list[Fog], Listed(MAX_SYSTEMS)] = setting("Fog banks.", [])
     ocean: Annotated[Ocean | None, Switched()] = setting("true, or scales for an ocean's weather.", None)
@@ -199,6 +205,11 @@ class Weather(Model):
     )
 
     def _problems(self) -> Iterator[Problem]:
+        for key, why in (("night_visibility", "follows the sun itself"), ("ocean", "has its own wind")):
+            if self.climate and getattr(self, key):
+                yield (key,), f"This cannot go with a climate, which {why}. Remove one of them."
+        if self.climate and self.dew_point is not None and "air_temperature" not in self.model_fields_set:
+            yield ("dew_point",), "With a climate, this needs air_temperature beside it."
         for key, limit in (("night_visibility", "clear_visibility"), ("dew_point", "air_temperature")):
             value = getattr(self, key)
             if value is not None and bounds(value)[0] > bounds(getattr(self, limit))[1]:

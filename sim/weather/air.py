@@ -3,17 +3,18 @@
 from typing import NamedTuple
 
 from ..geodesy import Places, components, frame_at
-from ..jit import Record, Table, routine
+from ..jit import Record, Table, inline, routine
 from ..lane_math import atan2_degrees, clip, exp, hypot, mix
 from ..lanes import Lanes, greatest, least, maximum, minimum, single, sqrt, where
 from .conditions import believed_places
+from .local.field import local_at
 from .noise import variation
 from .ocean.climate import warmth_at
 from .ocean.field import ocean_at
 from .replay import begin_replaying, is_replayed, replayed
 from .sun import sun_direction
 from .systems import attenuation, decay_lengths, first_alive, next_alive, spots_at, strength, to_centre
-from .tables import AIR_TEMPERATURE, CLOUD, DEW_POINT, PRESSURE, SEA_TEMPERATURE, Replay
+from .tables import AIR_TEMPERATURE, CLOUD, DEW_POINT, FREEZING_SEA, PRESSURE, SEA_TEMPERATURE, Replay
 
 _LEAD = 20 * 60.0
 
@@ -25,7 +26,6 @@ _SOLAR_WARMING = 1.0  # kelvin with the sun overhead
 _STORM_COOLING = 3.0
 _STORM_MOISTENING = 0.8  # share of the dew-point spread that a storm closes
 _FOG_SEA_DEFICIT = 2.0
-_FREEZING_SEA = 271.35
 # Cyclostrophic balance: a fall of about 2.1 V² pascals drives a wind of V.
 _LEAST_PRESSURE_FALL, _PRESSURE_FALL_PER_WIND2 = 100.0, 2.1
 
@@ -40,6 +40,20 @@ class Air(NamedTuple):
     missing: Lanes
 
 
+@inline
+def _plain_air(sky: Record, at: Places, source: Places, sun_up: Lanes, clarity: Lanes) -> tuple[Lanes, ...]:
+    """Temperature, dew-point spread, sea temperature, pressure and cloud, without a climate."""
+    warmth, sea_warmth, weight, cover = variation(~sky.key, sky.start, source, _FINE_SHARE)
+    air = sky.air_temperature + warmth * (sky.variability * _AIR_SD) + sun_up * _SOLAR_WARMING
+    sea = sky.air_temperature + sky.sea_minus_air + sea_warmth * (sky.variability * _SEA_SD)
+    if sky.warmth_by_latitude:
+        regional = warmth_at(sky, at)
+        air, sea = air + regional, maximum(sea + regional, FREEZING_SEA)
+    spread = sky.dew_point_spread * exp(clarity * (sky.variability * _LOG_SPREAD_SD))
+    pressure = sky.pressure + weight * (sky.variability * _PRESSURE_SD)
+    return air, spread, sea, pressure, sky.cloud + cover * (sky.variability * _CLOUD_SD)
+
+
 @routine
 def air_at(
     sky: Record, systems: Table, replay: Replay, at: Places, clarity: Lanes, missing: Lanes, reported: bool
@@ -51,24 +65,18 @@ def air_at(
     sun_up = sun_x * frame.x + sun_y * frame.y + sun_z * frame.z
     sun_east, sun_north = components(frame, sun_x, sun_y, sun_z)
 
-    warmth, sea_warmth, weight, cover = variation(~sky.key, sky.start, source, _FINE_SHARE)
-    air = sky.air_temperature + warmth * (sky.variability * _AIR_SD) + sun_up * _SOLAR_WARMING
-    if sky.warmth_by_latitude:
-        air += warmth_at(sky, at)
+    if sky.has_climate:
+        air, spread, sea, pressure, cloud = local_at(sky, source)[4:]
+    else:
+        air, spread, sea, pressure, cloud = _plain_air(sky, at, source, sun_up, clarity)
     air, data = replayed(sky, replay, AIR_TEMPERATURE, source, air, begin_replaying(missing, reported))
-    spread = sky.dew_point_spread * exp(clarity * (sky.variability * _LOG_SPREAD_SD))
     if is_replayed(sky, DEW_POINT):
         dew_point, data = replayed(sky, replay, DEW_POINT, source, air - spread, data)
         has_air = ~data.missing & sky.replayed & 1 << AIR_TEMPERATURE != 0
         spread = where(has_air, maximum(air - dew_point, 0.0), spread)
         air = where(has_air, air, dew_point + spread)
-    sea = sky.air_temperature + sky.sea_minus_air + sea_warmth * (sky.variability * _SEA_SD)
-    if sky.warmth_by_latitude:
-        sea = maximum(sea + warmth_at(sky, at), _FREEZING_SEA)
     sea, data = replayed(sky, replay, SEA_TEMPERATURE, source, sea, data)
-    pressure = sky.pressure + weight * (sky.variability * _PRESSURE_SD)
     pressure, data = replayed(sky, replay, PRESSURE, source, pressure, data)
-    cloud = sky.cloud + cover * (sky.variability * _CLOUD_SD)
     cloud, data = replayed(sky, replay, CLOUD, source, cloud, data)
 
     clear_of_storms = clear_of_fog = single(1.0)

@@ -19,6 +19,7 @@ from ..lanes import (
     unsigned,
     where,
 )
+from .local.field import local_at
 from .noise import variation
 from .ocean.field import ocean_at
 from .ocean.vortex import murk, wind_sea
@@ -96,8 +97,11 @@ def _background(sky: Record, replay: Replay, at: Places, spots: Spots, reported:
         clear = mix(sky.night_visibility, clear, daylight(sky, spots.x, spots.y, spots.z, at.time))
     wind = single(sky.wind.real), single(sky.wind.imag)
     current = single(sky.current.real), single(sky.current.imag)
-    clarity = single(0.0)
-    if sky.variability > 0.0 and (sky.replayed & _VARIED != _VARIED or sky.current != 0j):
+    clarity = rain = single(0.0)
+    if sky.has_climate:
+        local = local_at(sky, source)
+        clear, wind, rain = local.visibility, (local.wind_east, local.wind_north), local.rain
+    elif sky.variability > 0.0 and (sky.replayed & _VARIED != _VARIED or sky.current != 0j):
         clarity, gust_east, gust_north, surge = variation(sky.key, sky.start, source, _FINE_SHARE)
         clear *= exp(clarity * (sky.variability * _LOG_VISIBILITY_SD))
         gustiness = sky.variability * (_WIND_SD + _WIND_SD_PER_SPEED * length(sky.wind))
@@ -118,7 +122,7 @@ def _background(sky: Record, replay: Replay, at: Places, spots: Spots, reported:
     developed = DEVELOPED_SEA * (wind[0] * wind[0] + wind[1] * wind[1])
     wave_height, data = replayed(sky, replay, WAVE_HEIGHT, source, developed, data)
     waves, data = replayed_vector(sky, replay, WAVE_DIRECTION, source, wind, data)
-    rain, data = replayed(sky, replay, RAIN, source, single(0.0), data)
+    rain, data = replayed(sky, replay, RAIN, source, rain, data)
     return Conditions(clear, *wind, wave_height, *waves, *current, rain, clarity, data.missing)
 
 
@@ -128,7 +132,7 @@ def _with_ocean(sky: Record, systems: Table, at: Places, base: Conditions) -> Co
     east, north = ocean.east + ocean.share * base.wind_east, ocean.north + ocean.share * base.wind_north
     speed2 = east * east + north * north
     # Without a climate, the background stays as it is wherever no low reaches.
-    rule = single(1.0) if sky.has_climate else 1.0 - ocean.share
+    rule = single(1.0) if sky.has_prevailing else 1.0 - ocean.share
     added = murk(ocean.rain, sqrt(speed2) * rule)
     visibility = where(added > 0.0, 1.0 / (1.0 / base.visibility + added), base.visibility)
     sea = mix(

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from ..earth import to_lat_lon, to_normal
 from ..errors import InputError, suggest
 from ..variables import INDEX, VARIABLES
+from .local.field import link_local
 from .ocean.census import SIGHTING, list_lows
 from .ocean.field import link_ocean
 from .sampling import SOURCE_BITS, extras_for, new_block, tabulate_points
@@ -32,6 +33,11 @@ class Weather:
     def has_ocean(self) -> bool:
         """Whether it has an ocean's climate, or any scripted or recorded low."""
         return bool(self.sky["has_ocean"][0])
+
+    @property
+    def has_climate(self) -> bool:
+        """Whether its background is that of a `weather.climate`."""
+        return bool(self.sky["has_climate"][0])
 
     def at(
         self, time: ArrayLike, lat: ArrayLike, lon: ArrayLike, variables: Iterable[str] = VARIABLES
@@ -61,6 +67,8 @@ class Weather:
             raise InputError("Times and positions must be finite.")
         if self.has_ocean:
             link_ocean()
+        if self.has_climate:
+            link_local()
         rows, extras = [*(INDEX[name] for name in names), -1], extras_for(names)
         values = np.empty((len(rows), points.shape[1]), np.float32)
         for first in range(0, points.shape[1], _CHUNK):

@@ -3,6 +3,8 @@
 Points more than two cells apart share no lattice value, so the future is only partly predictable.
 """
 
+from typing import NamedTuple
+
 from ..earth import MEAN_RADIUS
 from ..geodesy import Places
 from ..jit import inline, routine
@@ -21,6 +23,15 @@ _UNIT_VARIANCE = 3**0.5 / 2**31
 _SHARED, _OWN = 0.8, 0.6
 
 Fields = tuple[Lanes, Lanes, Lanes, Lanes]
+
+
+class Cells(NamedTuple):
+    """Sixteen places in a lattice."""
+
+    time: Lanes
+    x: Lanes
+    y: Lanes
+    z: Lanes
 
 
 @inline
@@ -48,16 +59,16 @@ def _add_corner(sums: Fields, corner: Lanes, weight: Lanes) -> Fields:
 
 
 @inline
-def _one_scale(
-    key: int, time: Lanes, at: Places, scale: tuple[float, float], share: float
-) -> tuple[Fields, Lanes]:
-    """Four fields, and the factor that gives them their share of the variance."""
-    size, duration = scale
-    x, along_x = _cell(single(at.x) * (MEAN_RADIUS / size), key)
-    y, along_y = _cell(single(at.y) * (MEAN_RADIUS / size), key >> 8)
-    z, along_z = _cell(single(at.z) * (MEAN_RADIUS / size), key >> 16)
-    t, along_t = _cell(time * (1 / duration), key >> 24)
-    first = x * _X + y * _Y + z * _Z + t * _T + (key >> 32)
+def in_cells(key: int, stream: int, at: Cells, share: float) -> tuple[Fields, Lanes]:
+    """Four fields in a lattice, and the factor that gives them their share of the variance.
+
+    Streams of one key have the same cells and factor, which the compiler works out once.
+    """
+    x, along_x = _cell(at.x, key)
+    y, along_y = _cell(at.y, key >> 8)
+    z, along_z = _cell(at.z, key >> 16)
+    t, along_t = _cell(at.time, key >> 24)
+    first = x * _X + y * _Y + z * _Z + t * _T + (key >> 32) + stream
 
     # Of the cell's 16 corners, five enclose the point: those on the path that takes its longest steps first.
     s1, s2, s3, s4 = _sorted(along_x, along_y, along_z, along_t)
@@ -69,6 +80,24 @@ def _one_scale(
         steps += where(along_z >= least, integer(_Z), 0) + where(along_t >= least, integer(_T), 0)
         sums = _add_corner(sums, first + steps, weight)
     return sums, _UNIT_VARIANCE * sqrt(share / (w0 * w0 + w1 * w1 + w2 * w2 + w3 * w3 + s4 * s4))
+
+
+@inline
+def on_a_line(key: int, stream: int, cells: Lanes) -> tuple[Fields, Lanes]:
+    """The same along one axis, with all of the variance."""
+    cell, along = _cell(cells, key)
+    first, zero = cell * _T + (key >> 32) + stream, single(0.0)
+    sums = _add_corner(_add_corner((zero, zero, zero, zero), first, 1.0 - along), first + _T, along)
+    return sums, _UNIT_VARIANCE / sqrt(1.0 - 2.0 * along * (1.0 - along))
+
+
+@inline
+def _one_scale(
+    key: int, time: Lanes, at: Places, scale: tuple[float, float], share: float
+) -> tuple[Fields, Lanes]:
+    size, duration = scale
+    x, y = single(at.x) * (MEAN_RADIUS / size), single(at.y) * (MEAN_RADIUS / size)
+    return in_cells(key, 0, Cells(time * (1 / duration), x, y, single(at.z) * (MEAN_RADIUS / size)), share)
 
 
 @inline

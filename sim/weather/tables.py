@@ -7,9 +7,12 @@ import numpy as np
 
 from ..earth import ECCENTRICITY_SQUARED, EQUATORIAL_RADIUS, GRAVITY, to_normal
 from ..records import HORIZONTAL, VECTOR, fill, opaque, record
+from .local.tables import CLIMATE
 
 # Significant wave height per squared wind speed.
 DEVELOPED_SEA = 0.21 / GRAVITY
+
+FREEZING_SEA = 271.35
 
 NEAR = 0.08  # radians
 
@@ -47,7 +50,8 @@ SKY = record(
     haze_error="f8",
     # The ocean: a climate with lows born at random, or lows with tracks, or both.
     has_ocean="?",
-    has_climate="?",
+    has_climate="?",  # `climate` gives the background
+    has_prevailing="?",
     warmth_by_latitude="?",
     prevailing="f4",
     depression_rate="f4",
@@ -60,6 +64,7 @@ SKY = record(
     low_margin="f4",
     member="i4",
     run="i8",
+    climate=CLIMATE,
 )
 
 # A storm or a fog bank; or one fix on the track of a low, which is never alive as a storm.

@@ -56,7 +56,7 @@ def list_lows(skies: Table, systems: Table, times: Table, out: Table) -> int:
     """Fill as many rows of SIGHTING as there is room for, and return how many there are."""
     sky, used = skies[0], 0
     for time in times:
-        for family in range(CYCLONES + 1 if sky.has_climate else 0):
+        for family in range(CYCLONES + 1 if sky.has_prevailing else 0):
             used = _note_births(sky, family, time, out, used)
         first, track = int(sky.first_fix), 0
         while first < sky.first_fix + sky.fix_count:

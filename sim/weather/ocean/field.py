@@ -114,14 +114,14 @@ def _either(mask: Lanes, a: Ocean, b: Ocean) -> Ocean:
 def _ocean_at(sky: Record, systems: Table, at: Places, source: Places) -> Ocean:
     """`source` is where the background is taken from."""
     zero, one = single(0.0), single(1.0)
-    ocean = climate_at(sky, source) if sky.has_climate else Ocean(zero, zero, one, zero, zero, zero, one)
+    ocean = climate_at(sky, source) if sky.has_prevailing else Ocean(zero, zero, one, zero, zero, zero, one)
     spots = spots_at(at)
     frame, waiting = frame_at(spots.x, spots.y, spots.z), integer(1)
     while count(waiting != 0):
         first = least(where(waiting != 0, at.time, math.inf))
         together = (waiting != 0) & ~(at.time > first + _TOGETHER)
         group, laid = Spots(where(together, at.time, double(first)), *spots[1:]), ocean
-        if sky.has_climate:
+        if sky.has_prevailing:
             for family in range(NORTHERN_DEPRESSIONS, CYCLONES + 1):
                 laid = _lay_births(sky, family, group, frame, dragged(laid) if family == CYCLONES else laid)
         ocean = _either(together, _lay_tracks(sky, systems, group, frame, laid), ocean)

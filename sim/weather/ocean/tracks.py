@@ -77,7 +77,7 @@ def fixes_of(
 def with_fixes(skies: np.ndarray, systems: np.ndarray, tracks: list[np.ndarray]) -> np.ndarray:
     """Put tracks after the storms and fog banks, and tell the skies where they are."""
     fill(skies, first_fix=systems.shape[1], fix_count=sum(track.shape[1] for track in tracks))
-    skies["has_ocean"] = skies["has_climate"] | bool(tracks)
+    skies["has_ocean"] = skies["has_prevailing"] | bool(tracks)
     skies["finest_detail"][skies["has_ocean"] & (skies["finest_detail"] > _FINEST_DETAIL)] = _FINEST_DETAIL
     return np.concatenate([systems, *tracks], axis=1, dtype=SYSTEM) if tracks else systems
 

@@ -1,0 +1,224 @@
+"""A climate's weather at 16 places. Each quantity follows from the calendar and from those before it.
+
+docs/climate.md gives the equations in words. A term that is named after a cause is that cause's effect.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numba
+
+from ...geodesy import Places, places_from
+from ...jit import Record, Table, inline, kernel
+from ...lane_math import clip, exp, hypot, mix, sin_cos
+from ...lanes import DOUBLE, SINGLE, WIDTH, Lanes, maximum, minimum, single, sqrt, store
+from ...linking import linked_later
+from ..sun import sun_direction
+from ..tables import FREEZING_SEA, SKY
+from .swings import Swings, swings_at
+
+Four = tuple[Lanes, Lanes, Lanes, Lanes]
+
+_YEAR, _MID_JANUARY = 365.2422 * 86400, 15 * 86400.0
+
+# The ground follows the sun an hour late, and the air is warmest and coldest five hours late.
+_GROUND_LAG, _AIR_LAG = math.tau / 24, 5 * math.tau / 24
+_DAWN = 0.15  # the sine of the sun's elevation that halves the night's cooling
+
+_LIGHT_AIR = 2.0  # m/s, under which a wind's direction counts for little
+_FRESH_BREEZE, _DEEP_LOW = 10.0, 1000.0  # what wind and pressure are measured against
+_THICKEST = 3.0  # the tendency past which fog thickens no more
+_IN_FOG = 0.25  # the share of the dew-point spread that is left where fog begins
+
+
+class Local(NamedTuple):
+    visibility: Lanes
+    wind_east: Lanes
+    wind_north: Lanes
+    rain: Lanes
+    air_temperature: Lanes
+    spread: Lanes  # how far the dew point is under the air's temperature
+    sea_temperature: Lanes
+    pressure: Lanes
+    cloud: Lanes
+
+
+class Calendar(NamedTuple):
+    seasons: Four  # the weights of the values for January, April, July and October
+    sun: Lanes  # the sine of its elevation an hour ago; 0 at night
+    afternoon: Lanes  # up to 1 at five in the afternoon, and down to −1 at five in the morning
+
+
+class Wind(NamedTuple):
+    east: Lanes
+    north: Lanes
+    speed: Lanes
+    compass: Four  # the weights of the values for north, east, south and west
+
+
+class Overhead(NamedTuple):
+    pressure: Lanes
+    high: Lanes  # the pressure above the usual
+    cloud: Lanes
+    wet: Lanes  # 0 where it is dry, and 1 in rain at the climate's `rate`
+
+
+class Surface(NamedTuple):
+    temperature: Lanes
+    dryness: Lanes  # about the square root of the spread; it goes on below zero
+    spread: Lanes
+    sunshine: Lanes
+
+
+@inline
+def _blend(values: Table, weights: Four) -> Lanes:
+    return values[0] * weights[0] + values[1] * weights[1] + values[2] * weights[2] + values[3] * weights[3]
+
+
+@inline
+def _above_zero(value: Lanes) -> Lanes:
+    """The value or 0, with the corner rounded."""
+    return 0.5 * (value + sqrt(value * value + 0.25))
+
+
+@inline
+def _step(value: Lanes) -> Lanes:
+    """The logistic curve."""
+    return 1.0 / (1.0 + exp(clip(-value, -60.0, 60.0)))
+
+
+@inline
+def _calendar(unix_time: Lanes, x: Lanes, y: Lanes, z: Lanes) -> Calendar:
+    sine, cosine = sin_cos((unix_time - _MID_JANUARY) * (1 / _YEAR))
+    across, along = 0.5 * sine, 0.5 * cosine
+    seasons = along * (cosine + 1.0), across * (sine + 1.0), along * (cosine - 1.0), across * (sine - 1.0)
+    sun_x, sun_y, sun_z = sun_direction(unix_time)
+    level, westward = sun_x * x + sun_y * y, sun_y * x - sun_x * y
+    sun = level * math.cos(_GROUND_LAG) - westward * math.sin(_GROUND_LAG) + sun_z * z
+    return Calendar(seasons, maximum(sun, 0.0), level * math.cos(_AIR_LAG) - westward * math.sin(_AIR_LAG))
+
+
+@inline
+def _wind(wind: Record, date: Calendar, swings: Swings) -> Wind:
+    strength, (long, slant) = _blend(wind.strength, date.seasons), (wind.stretch[0], wind.stretch[1])
+    east = _blend(wind.east, date.seasons) + strength * (swings.east * (1.0 + long) + swings.north * slant)
+    north = _blend(wind.north, date.seasons) + strength * (swings.north * (1.0 - long) + swings.east * slant)
+    aloft2 = east * east + north * north
+    per_aloft2 = 1.0 / (aloft2 + _LIGHT_AIR**2)
+    northward, eastward = north * abs(north) * per_aloft2, east * abs(east) * per_aloft2
+    compass = maximum(-northward, 0.0), maximum(-eastward, 0.0), maximum(northward, 0.0), maximum(eastward, 0.0)
+    aloft = sqrt(aloft2 + 1e-6)
+    exposure = 1.0 + _blend(wind.compass, compass) + aloft * (wind.gales / _FRESH_BREEZE)
+    speed = maximum(hypot(aloft, single(wind.lightest)) * exposure + wind.sun * date.sun, 0.0)
+    scale = speed / aloft
+    return Wind(east * scale, north * scale, speed, compass)
+
+
+@inline
+def _overhead(climate: Record, date: Calendar, wind: Wind, swings: Swings) -> Overhead:
+    pressure, cloud, rain = climate.pressure, climate.cloud, climate.rain
+    breeze = wind.speed * (1 / _FRESH_BREEZE)
+    above = _blend(pressure.strength, date.seasons) * swings.pressure
+    above += _blend(pressure.compass, wind.compass) + pressure.wind * breeze
+    high = above * (1 / _DEEP_LOW)
+    cover = _blend(cloud.usual, date.seasons) + swings.cloud + _blend(cloud.compass, wind.compass)
+    cover += cloud.pressure * high + cloud.wind * breeze + cloud.sun * date.sun
+    wet = _blend(rain.onset, date.seasons) + swings.rain + _blend(rain.compass, wind.compass)
+    wet += rain.cloud * cover + rain.wind * breeze + rain.pressure * high
+    covered = clip(cover, 0.0, 1.0)
+    return Overhead(_blend(pressure.usual, date.seasons) + above, high, covered, maximum(wet, 0.0) * covered)
+
+
+@inline
+def _surface(climate: Record, date: Calendar, wind: Wind, sky: Overhead, swings: Swings) -> Surface:
+    air, dry = climate.air_temperature, climate.dryness
+    clear = 1.0 - air.shade * sky.cloud
+    sunshine, afternoon, raining = date.sun * clear, date.afternoon * clear, sky.wet / (sky.wet + 0.3)
+    stirred, lit = wind.speed * (1.0 / air.calm), date.sun * (1 / _DAWN)
+    cooling = clear * (1.0 - date.afternoon) / ((1.0 + stirred * stirred) * (1.0 + lit * lit))
+
+    summer = 0.5 + 0.5 * (date.seasons[2] - date.seasons[0])
+    warmth = _blend(air.strength, date.seasons) * swings.warmth
+    brought = mix(_blend(air.winter_compass, wind.compass), _blend(air.summer_compass, wind.compass), summer)
+    temperature = _blend(air.usual, date.seasons) + warmth + brought + air.rain * raining
+    temperature += air.sunshine * sunshine + air.afternoon * afternoon - air.night_cooling * cooling
+
+    dryness = _blend(dry.usual, date.seasons) + swings.dryness * (1.0 + dry.by_day * date.sun)
+    dryness += _blend(dry.compass, wind.compass) + _blend(dry.warmth, date.seasons) * 0.2 * (warmth + brought)
+    dryness += dry.sunshine * sunshine + dry.afternoon * afternoon - dry.night_cooling * cooling
+    dryness += dry.cloud * sky.cloud + dry.rain * raining + dry.wind * wind.speed * (1 / _FRESH_BREEZE)
+    root = _above_zero(dryness)
+    return Surface(temperature, dryness, dry.least_spread + root * root, sunshine)
+
+
+@inline
+def _radiation_fog(fog: Record, date: Calendar, wind: Wind, sky: Overhead, air: Surface) -> Lanes:
+    """The tendency of moist air to cool to its dew point under a clear sky, in calm, with no sun."""
+    against = fog.dryness * air.dryness + fog.wind * wind.speed * (1 / _FRESH_BREEZE) + fog.cloud * sky.cloud
+    return _blend(fog.onset, date.seasons) - against - fog.sun * date.sun - fog.afternoon * date.afternoon
+
+
+@inline
+def _advection_fog(fog: Record, date: Calendar, wind: Wind, air: Surface, sea: Lanes) -> Lanes:
+    """The tendency of air to fog over a sea that is colder than its dew point."""
+    too_warm = _above_zero(sea - (air.temperature - air.spread))
+    against = fog.warm_sea * too_warm + fog.dryness * air.dryness + fog.sun * date.sun
+    against += fog.wind * wind.speed * (1 / _FRESH_BREEZE)
+    return _blend(fog.onset, date.seasons) + _blend(fog.compass, wind.compass) - against
+
+
+@inline
+def _haze(haze: Record, date: Calendar, wind: Wind, sky: Overhead, air: Surface, more: Lanes) -> Lanes:
+    """1 / visibility. Its particles swell in damp air."""
+    more += _blend(haze.compass, wind.compass) + haze.dryness * air.dryness + haze.damp / (1.0 + air.spread)
+    more += haze.wind * wind.speed * (1 / _FRESH_BREEZE) + haze.sunshine * air.sunshine
+    more += haze.cloud * sky.cloud + haze.pressure * sky.high
+    return exp(clip(more, -30.0, 30.0)) / maximum(_blend(haze.visibility, date.seasons), 1.0)
+
+
+def _local_at(sky: Record, at: Places) -> Local:
+    climate, fog, swings = sky.climate, sky.climate.fog, swings_at(sky, at)
+    date = _calendar(at.time + sky.start, single(at.x), single(at.y), single(at.z))
+    wind = _wind(climate.wind, date, swings)
+    overhead = _overhead(climate, date, wind, swings)
+    air = _surface(climate, date, wind, overhead, swings)
+    sea = maximum(_blend(climate.sea_temperature.usual, date.seasons) + swings.sea, FREEZING_SEA)
+
+    tendency = maximum(
+        _radiation_fog(climate.radiation_fog, date, wind, overhead, air),
+        _advection_fog(climate.advection_fog, date, wind, air, sea),
+    )
+    tendency += swings.fog + fog.haze * swings.haze + fog.rain * overhead.wet
+    foggy, misty = _step(fog.sharpness * tendency), _step(1.0 + tendency)
+    thickness = exp(fog.thickening * clip(tendency, -_THICKEST, _THICKEST) + fog.patchiness * swings.thickness)
+
+    unsteady = 1.0 + climate.haze.when_dry * (air.spread / (air.spread + 2.0))
+    haze = _haze(climate.haze, date, wind, overhead, air, swings.haze * unsteady + climate.haze.mist * misty)
+    extinction = 1.0 / climate.haze.clearest + haze + overhead.wet / climate.rain.visibility
+    extinction += foggy * thickness / fog.visibility
+
+    # Fog saturates the air and hides the sky, and the air is on its way there while mist gathers.
+    spread = air.spread * (1.0 - misty * (1.0 - _IN_FOG)) * (1.0 - 0.5 * foggy)
+    temperature, cloud = air.temperature - 0.5 * (air.spread - spread), mix(overhead.cloud, 1.0, foggy)
+    rain = climate.rain.rate * overhead.wet * overhead.wet
+    visibility = maximum(1.0 / extinction, 10.0)
+    return Local(visibility, wind.east, wind.north, rain, temperature, spread, sea, overhead.pressure, cloud)
+
+
+_types: Any = numba.types
+local_at, link_local = linked_later(
+    _local_at,
+    _types.NamedUniTuple(SINGLE, len(Local._fields), Local),
+    numba.from_dtype(SKY),
+    _types.NamedUniTuple(DOUBLE, len(Places._fields), Places),
+)
+
+
+@kernel
+def tabulate_local(skies: Table, points: Table, out: Table) -> None:
+    """Each sky's `Local` at its own points, whose number is a multiple of 16. `out` is by field and sky."""
+    for world in range(len(skies)):
+        for first in range(0, points.shape[2], WIDTH):
+            local = local_at(skies[world], places_from(points[world], first))
+            for field in range(len(local)):
+                store(out[field, world, first:], local[field])

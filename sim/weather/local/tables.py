@@ -1,0 +1,69 @@
+"""The record of a climate. Its fields are the keys of a scenario's `weather.climate`, in SI."""
+
+from ...records import record
+
+# How long one swing of the random variation lasts, in seconds. The first two have patches, and the rest
+# pass as broad fronts.
+SWINGS = tuple(3600.0 * hours for hours in (1, 4, 15, 60, 360))
+PATCHY = 2
+
+# Patches drift this share of their size in one swing.
+DRIFT = 0.7
+
+_SEASONS = ("f4", 4)  # in mid-January, April, July and October
+_COMPASS = ("f4", 4)  # in a wind from the north, east, south and west
+_SWINGS = ("f4", len(SWINGS))
+
+
+def _fields(*numbers: str, **lists: tuple[str, int]) -> object:
+    return record(**lists, **dict.fromkeys(numbers, "f4"))
+
+
+CLIMATE = record(
+    axes=("f8", (3, 3)),  # Earth-centred: along the drift, across it, and up
+    patch_size="f8",
+    wind=_fields(
+        *("lightest", "gales", "sun"),
+        east=_SEASONS,
+        north=_SEASONS,
+        variation=_SWINGS,
+        strength=_SEASONS,
+        stretch=("f4", 2),
+        compass=_COMPASS,
+    ),
+    pressure=_fields(
+        "wind", usual=_SEASONS, variation=("f4", len(SWINGS) - PATCHY), strength=_SEASONS, compass=_COMPASS
+    ),
+    cloud=_fields("pressure", "wind", "sun", usual=_SEASONS, variation=_SWINGS, compass=_COMPASS),
+    rain=_fields(
+        *("cloud", "wind", "pressure", "rate", "visibility"),
+        onset=_SEASONS,
+        variation=("f4", PATCHY),
+        compass=_COMPASS,
+    ),
+    air_temperature=_fields(
+        *("sunshine", "afternoon", "night_cooling", "calm", "shade", "rain"),
+        usual=_SEASONS,
+        variation=_SWINGS,
+        strength=_SEASONS,
+        winter_compass=_COMPASS,
+        summer_compass=_COMPASS,
+    ),
+    sea_temperature=_fields(usual=_SEASONS, variation=("f4", len(SWINGS) - PATCHY)),
+    dryness=_fields(
+        *("sunshine", "afternoon", "night_cooling", "cloud", "rain", "wind", "by_day", "least_spread"),
+        usual=_SEASONS,
+        variation=_SWINGS,
+        compass=_COMPASS,
+        warmth=_SEASONS,
+    ),
+    haze=_fields(
+        *("clearest", "dryness", "damp", "wind", "sunshine", "cloud", "pressure", "mist", "when_dry"),
+        visibility=_SEASONS,
+        variation=_SWINGS,
+        compass=_COMPASS,
+    ),
+    fog=_fields("visibility", "sharpness", "thickening", "patchiness", "haze", "rain", variation=_SWINGS),
+    radiation_fog=_fields("dryness", "wind", "cloud", "sun", "afternoon", onset=_SEASONS),
+    advection_fog=_fields("dryness", "wind", "sun", "warm_sea", onset=_SEASONS, compass=_COMPASS),
+)
