@@ -74,6 +74,15 @@ def in_unit_of(example: str, value: float, digits: int) -> str:
     return f"{np.format_float_positional(value / scale, digits, fractional=False, trim='-')} {unit}".strip()
 
 
+def typed_like(example: str, value: float, *, difference: bool = False) -> str | float:
+    """An SI value as one would type it in the unit of an example: with two decimals, or one from 100."""
+    unit = _split(example, "")[1][0][1]
+    scale, offset, _ = _unit(unit) if unit else (1.0, 0.0, None)
+    number = (value - offset * (not difference)) / scale
+    number = round(float(number), 2 if abs(number) < 100 else 1) + 0.0
+    return f"{number:g} {unit}" if unit else number
+
+
 def _split(text: str, expected: str) -> tuple[float, list[tuple[float, str]]]:
     """The sign, and each number with its unit."""
     plain = unicodedata.normalize("NFKC", text.replace("º", "°")).replace("−", "-")

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from pydantic import ValidationInfo
 
 from ...sim.errors import InputError
+from ...sim.weather.local.tables import SEASONS
 from ..distributions import Number
 from ..source import LIBRARY, Source
 from .base import JsonSchema, Kind, Listed, Model, Problems, setting
@@ -34,14 +35,16 @@ class Several(Kind):
 
     def json_schema(self) -> JsonSchema:
         one = self.each.json_schema()
-        return {"anyOf": [one, {"type": "array", "items": one, "minItems": self.count, "maxItems": self.count}]}
+        return {
+            "anyOf": [one, {"type": "array", "items": one, "minItems": self.count, "maxItems": self.count}]
+        }
 
 
 @dataclass(frozen=True)
 class Seasons(Several):
-    """In mid-January, April, July and October."""
+    """In mid-January, March, May, July, September and November."""
 
-    count: int = 4
+    count: int = SEASONS
 
 
 @dataclass(frozen=True)
@@ -102,8 +105,8 @@ class ClimateWind(Model):
     compass: Annotated[Numbers, Compass(_number(-0.9, 2))] = setting(
         "The share that it is faster from N, E, S and W.", 0
     )
-    gales: Annotated[Number, _number(0, 2)] = setting("The share that it is faster for each 10 m/s.", 0)
-    lightest: Annotated[Number, _speed(0, 8)] = setting("What is left of it in a lull.", "0 m/s")
+    gales: Annotated[Number, _number(-0.2, 2)] = setting("The share that it is faster for each 10 m/s.", 0)
+    lull: Annotated[Number, _number(-3, 3)] = setting("The share that light air slackens at night.", 0)
     sun: Annotated[Number, _speed(-10, 10)] = setting(_SUN, "0 m/s")
 
 
@@ -134,7 +137,9 @@ class ClimateRain(Model):
     """Rain falls from cloud where this tendency is above 0."""
 
     onset: Annotated[Numbers, Seasons(_number(-10, 10))] = setting("The tendency, by season.", -1.3)
-    variation: Annotated[Numbers, Several(_number(0, 5), 2)] = setting("Its sd in swings of 1 h and 4 h.", 0.4)
+    variation: Annotated[Numbers, Several(_number(0, 5), 2)] = setting(
+        "Its sd in swings of 1 h and 4 h.", 0.4
+    )
     compass: Effects = setting(_COMPASS, 0)
     cloud: Effect = setting("Added by each unit of cloud.", 0.5)
     wind: Effect = setting(_WIND, 0.3)
@@ -155,6 +160,9 @@ class ClimateAir(Model):
         _SWINGS, ["0.2 K", "0.4 K", "0.8 K", "1.2 K", "1.5 K"]
     )
     strength: Strength = setting(_STRENGTH, 1)
+    extremes: Annotated[Number, _number(-0.9, 0.9)] = setting(
+        "The share that warm spells gain in July, and lose in January.", 0
+    )
     winter_compass: Warmings = setting("Added in January in a wind from N, E, S and W.", "0 K")
     summer_compass: Warmings = setting("The same in July.", "0 K")
     sunshine: Annotated[Number, _kelvins(0, 30)] = setting(_SUNSHINE, "3 K")
@@ -177,7 +185,7 @@ class ClimateSea(Model):
 class Dryness(Model):
     """How dry the air is: the square root of the dew-point spread in kelvins, but for mist and fog."""
 
-    usual: Annotated[Numbers, Seasons(_number(-8, 8))] = setting("By season.", 1.5)
+    usual: Annotated[Numbers, Seasons(_number(-8, 8))] = setting("By season.", 1.8)
     variation: Variation = setting(_SWINGS, [0.12, 0.2, 0.3, 0.25, 0.15])
     compass: Effects = setting(_COMPASS, 0)
     warmth: Annotated[Numbers, Seasons(_number(-5, 5))] = setting(
@@ -204,7 +212,9 @@ class Haze(Model):
     when_dry: Annotated[Number, _number(-1, 3)] = setting("The share that dry air widens the swings.", 0)
     compass: Effects = setting(_COMPASS, 0)
     dryness: Effect = setting("Added by each unit of dryness.", -0.4)
-    damp: Annotated[Number, _number(0, 8)] = setting("Added by saturated air, and half at 1 K of spread.", 1.5)
+    damp: Annotated[Number, _number(0, 8)] = setting(
+        "Added by saturated air, and half at 1 K of spread.", 1.5
+    )
     mist: Annotated[Number, _number(0, 8)] = setting("Added as the tendency to fog nears 0.", 1)
     wind: Effect = setting(_WIND, 0)
     sunshine: Effect = setting(_SUNSHINE, 0)
@@ -216,12 +226,12 @@ class ClimateFog(Model):
     """Fog lies where the tendency to either kind is above 0."""
 
     visibility: Annotated[Number, Quantity("m", "20 m", "5000 m")] = setting("In fog just formed.", "400 m")
-    sharpness: Annotated[Number, _number(1, 20)] = setting("How suddenly it forms and lifts.", 5)
+    sharpness: Annotated[Number, _number(1, 20)] = setting("How suddenly it forms and lifts.", 7)
     thickening: Annotated[Number, _number(0, 2)] = setting(
-        "Added to the logarithm of its thickness by each unit of tendency.", 0.5
+        "Added to the logarithm of its thickness by each unit of tendency.", 0.8
     )
     patchiness: Annotated[Number, _number(0, 2)] = setting("The sd of that logarithm, in patches.", 0.3)
-    variation: Variation = setting("The tendency's sd in swings of 1 h to 15 d.", [0.3, 0.5, 0.6, 0.4, 0.2])
+    variation: Variation = setting("The tendency's sd in swings of 1 h to 15 d.", [0.15, 0.3, 0.6, 0.6, 0.5])
     haze: Effect = setting("Added to the tendency by each unit of the haze's swings.", 0.5)
     rain: Effect = setting("Added to the tendency by each unit of that to rain.", -0.5)
 
@@ -229,9 +239,9 @@ class ClimateFog(Model):
 class RadiationFog(Model):
     """Fog of calm, clear, moist nights, which the sun burns off."""
 
-    onset: Onset = setting("The tendency with nothing against it, by season.", 1.5)
-    dryness: Hindrance = setting("Taken by each unit of dryness.", 2)
-    wind: Annotated[Number, _number(3, 30)] = setting("Taken by 10 m/s of wind.", 6)
+    onset: Onset = setting("The tendency with nothing against it, by season.", 1)
+    dryness: Hindrance = setting("Taken by each unit of dryness.", 2.5)
+    wind: Annotated[Number, _number(3, 30)] = setting("Taken by 10 m/s of wind.", 5)
     cloud: Annotated[Number, _number(0.5, 10)] = setting("Taken by overcast.", 1.5)
     sun: Annotated[Number, _number(3, 40)] = setting("Taken by a sun overhead.", 8)
     afternoon: Hindrance = setting("Taken late in the afternoon, and added before dawn.", 0.5)
@@ -240,13 +250,13 @@ class RadiationFog(Model):
 class AdvectionFog(Model):
     """Fog of moist air over a sea that is colder than its dew point."""
 
-    onset: Onset = setting("The tendency with nothing against it, by season.", 2)
+    onset: Onset = setting("The tendency with nothing against it, by season.", 1)
     compass: Effects = setting(_COMPASS, 0)
     warm_sea: Annotated[Number, _number(0.3, 10)] = setting(
-        "Taken by each kelvin that the sea is above the dew point.", 1
+        "Taken by each kelvin that the sea is above the dew point.", 0.6
     )
     dryness: Hindrance = setting("Taken by each unit of dryness.", 1.5)
-    wind: Hindrance = setting("Taken by 10 m/s of wind.", 1.5)
+    wind: Hindrance = setting("Taken by 10 m/s of wind.", 2)
     sun: Hindrance = setting("Taken by a sun overhead.", 1)
 
 

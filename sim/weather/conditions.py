@@ -98,10 +98,8 @@ def _background(sky: Record, replay: Replay, at: Places, spots: Spots, reported:
     wind = single(sky.wind.real), single(sky.wind.imag)
     current = single(sky.current.real), single(sky.current.imag)
     clarity = rain = single(0.0)
-    if sky.has_climate:
-        local = local_at(sky, source)
-        clear, wind, rain = local.visibility, (local.wind_east, local.wind_north), local.rain
-    elif sky.variability > 0.0 and (sky.replayed & _VARIED != _VARIED or sky.current != 0j):
+    plain = sky.replayed & _VARIED != _VARIED and not sky.has_climate
+    if sky.variability > 0.0 and (plain or sky.current != 0j):
         clarity, gust_east, gust_north, surge = variation(sky.key, sky.start, source, _FINE_SHARE)
         clear *= exp(clarity * (sky.variability * _LOG_VISIBILITY_SD))
         gustiness = sky.variability * (_WIND_SD + _WIND_SD_PER_SPEED * length(sky.wind))
@@ -109,6 +107,9 @@ def _background(sky: Record, replay: Replay, at: Places, spots: Spots, reported:
         if sky.current != 0j:
             surge = exp(surge * (sky.variability * _LOG_CURRENT_SD))
             current = current[0] * surge, current[1] * surge
+    if sky.has_climate:
+        local = local_at(sky, source)
+        clear, wind, rain = local.visibility, (local.wind_east, local.wind_north), local.rain
 
     data = begin_replaying(integer(0), reported)
     if is_replayed(sky, VISIBILITY):

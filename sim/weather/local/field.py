@@ -10,16 +10,15 @@ import numba
 
 from ...geodesy import Places, places_from
 from ...jit import Record, Table, inline, kernel
-from ...lane_math import clip, exp, hypot, mix, sin_cos
+from ...lane_math import clip, exp, mix, sin_cos
 from ...lanes import DOUBLE, SINGLE, WIDTH, Lanes, maximum, minimum, single, sqrt, store
 from ...linking import linked_later
 from ..sun import sun_direction
 from ..tables import FREEZING_SEA, SKY
 from .swings import Swings, swings_at
+from .tables import MID_JANUARY, YEAR
 
-Four = tuple[Lanes, Lanes, Lanes, Lanes]
-
-_YEAR, _MID_JANUARY = 365.2422 * 86400, 15 * 86400.0
+Weights = tuple[Lanes, ...]
 
 # The ground follows the sun an hour late, and the air is warmest and coldest five hours late.
 _GROUND_LAG, _AIR_LAG = math.tau / 24, 5 * math.tau / 24
@@ -44,16 +43,18 @@ class Local(NamedTuple):
 
 
 class Calendar(NamedTuple):
-    seasons: Four  # the weights of the values for January, April, July and October
+    seasons: Weights  # of the values for January, March and so on
+    summer: Lanes  # from −1 in January to 1 in July
     sun: Lanes  # the sine of its elevation an hour ago; 0 at night
     afternoon: Lanes  # up to 1 at five in the afternoon, and down to −1 at five in the morning
+    night: Lanes  # 1 without the sun, and soon 0 as it climbs
 
 
 class Wind(NamedTuple):
     east: Lanes
     north: Lanes
     speed: Lanes
-    compass: Four  # the weights of the values for north, east, south and west
+    compass: Weights  # of the values for north, east, south and west
 
 
 class Overhead(NamedTuple):
@@ -71,8 +72,17 @@ class Surface(NamedTuple):
 
 
 @inline
-def _blend(values: Table, weights: Four) -> Lanes:
-    return values[0] * weights[0] + values[1] * weights[1] + values[2] * weights[2] + values[3] * weights[3]
+def _blend(values: Table, weights: Weights) -> Lanes:
+    total = values[0] * weights[0]
+    for place in range(1, len(weights)):
+        total += values[place] * weights[place]
+    return total
+
+
+@inline
+def _nearness(cosine: Lanes) -> Lanes:
+    """The weight of one of six seasons, from the cosine of the angle to it: 1 there, and 0 at the others."""
+    return (cosine + 1.0) * (cosine * cosine * (2 / 3) - 1 / 6)
 
 
 @inline
@@ -89,13 +99,15 @@ def _step(value: Lanes) -> Lanes:
 
 @inline
 def _calendar(unix_time: Lanes, x: Lanes, y: Lanes, z: Lanes) -> Calendar:
-    sine, cosine = sin_cos((unix_time - _MID_JANUARY) * (1 / _YEAR))
-    across, along = 0.5 * sine, 0.5 * cosine
-    seasons = along * (cosine + 1.0), across * (sine + 1.0), along * (cosine - 1.0), across * (sine - 1.0)
+    sine, cosine = sin_cos((unix_time - MID_JANUARY) * (1 / YEAR))
+    march, may = 0.75**0.5 * sine + 0.5 * cosine, 0.75**0.5 * sine - 0.5 * cosine
+    first_half = _nearness(cosine), _nearness(march), _nearness(may)
+    seasons = (*first_half, _nearness(-cosine), _nearness(-march), _nearness(-may))
     sun_x, sun_y, sun_z = sun_direction(unix_time)
     level, westward = sun_x * x + sun_y * y, sun_y * x - sun_x * y
     sun = level * math.cos(_GROUND_LAG) - westward * math.sin(_GROUND_LAG) + sun_z * z
-    return Calendar(seasons, maximum(sun, 0.0), level * math.cos(_AIR_LAG) - westward * math.sin(_AIR_LAG))
+    afternoon, lit = level * math.cos(_AIR_LAG) - westward * math.sin(_AIR_LAG), maximum(sun, 0.0)
+    return Calendar(seasons, -cosine, lit, afternoon, _DAWN**2 / (_DAWN**2 + lit * lit))
 
 
 @inline
@@ -106,10 +118,16 @@ def _wind(wind: Record, date: Calendar, swings: Swings) -> Wind:
     aloft2 = east * east + north * north
     per_aloft2 = 1.0 / (aloft2 + _LIGHT_AIR**2)
     northward, eastward = north * abs(north) * per_aloft2, east * abs(east) * per_aloft2
-    compass = maximum(-northward, 0.0), maximum(-eastward, 0.0), maximum(northward, 0.0), maximum(eastward, 0.0)
+    compass = (
+        maximum(-northward, 0.0),
+        maximum(-eastward, 0.0),
+        maximum(northward, 0.0),
+        maximum(eastward, 0.0),
+    )
     aloft = sqrt(aloft2 + 1e-6)
     exposure = 1.0 + _blend(wind.compass, compass) + aloft * (wind.gales / _FRESH_BREEZE)
-    speed = maximum(hypot(aloft, single(wind.lightest)) * exposure + wind.sun * date.sun, 0.0)
+    exposure -= wind.lull * date.night * _LIGHT_AIR**2 * per_aloft2
+    speed = maximum(aloft * maximum(exposure, 0.1) + wind.sun * date.sun, 0.0)
     scale = speed / aloft
     return Wind(east * scale, north * scale, speed, compass)
 
@@ -134,17 +152,18 @@ def _surface(climate: Record, date: Calendar, wind: Wind, sky: Overhead, swings:
     air, dry = climate.air_temperature, climate.dryness
     clear = 1.0 - air.shade * sky.cloud
     sunshine, afternoon, raining = date.sun * clear, date.afternoon * clear, sky.wet / (sky.wet + 0.3)
-    stirred, lit = wind.speed * (1.0 / air.calm), date.sun * (1 / _DAWN)
-    cooling = clear * (1.0 - date.afternoon) / ((1.0 + stirred * stirred) * (1.0 + lit * lit))
+    stirred = wind.speed * (1.0 / air.calm)
+    cooling = clear * date.night * (1.0 - date.afternoon) / (1.0 + stirred * stirred)
 
-    summer = 0.5 + 0.5 * (date.seasons[2] - date.seasons[0])
+    in_january, in_july = _blend(air.winter_compass, wind.compass), _blend(air.summer_compass, wind.compass)
     warmth = _blend(air.strength, date.seasons) * swings.warmth
-    brought = mix(_blend(air.winter_compass, wind.compass), _blend(air.summer_compass, wind.compass), summer)
-    temperature = _blend(air.usual, date.seasons) + warmth + brought + air.rain * raining
+    warmth += mix(in_january, in_july, 0.5 + 0.5 * date.summer)
+    extremes = air.extremes * date.summer * maximum(warmth, 0.0)
+    temperature = _blend(air.usual, date.seasons) + warmth + extremes + air.rain * raining
     temperature += air.sunshine * sunshine + air.afternoon * afternoon - air.night_cooling * cooling
 
     dryness = _blend(dry.usual, date.seasons) + swings.dryness * (1.0 + dry.by_day * date.sun)
-    dryness += _blend(dry.compass, wind.compass) + _blend(dry.warmth, date.seasons) * 0.2 * (warmth + brought)
+    dryness += _blend(dry.compass, wind.compass) + _blend(dry.warmth, date.seasons) * 0.2 * warmth
     dryness += dry.sunshine * sunshine + dry.afternoon * afternoon - dry.night_cooling * cooling
     dryness += dry.cloud * sky.cloud + dry.rain * raining + dry.wind * wind.speed * (1 / _FRESH_BREEZE)
     root = _above_zero(dryness)
@@ -190,7 +209,9 @@ def _local_at(sky: Record, at: Places) -> Local:
     )
     tendency += swings.fog + fog.haze * swings.haze + fog.rain * overhead.wet
     foggy, misty = _step(fog.sharpness * tendency), _step(1.0 + tendency)
-    thickness = exp(fog.thickening * clip(tendency, -_THICKEST, _THICKEST) + fog.patchiness * swings.thickness)
+    thickness = exp(
+        fog.thickening * clip(tendency, -_THICKEST, _THICKEST) + fog.patchiness * swings.thickness
+    )
 
     unsteady = 1.0 + climate.haze.when_dry * (air.spread / (air.spread + 2.0))
     haze = _haze(climate.haze, date, wind, overhead, air, swings.haze * unsteady + climate.haze.mist * misty)
@@ -199,10 +220,11 @@ def _local_at(sky: Record, at: Places) -> Local:
 
     # Fog saturates the air and hides the sky, and the air is on its way there while mist gathers.
     spread = air.spread * (1.0 - misty * (1.0 - _IN_FOG)) * (1.0 - 0.5 * foggy)
-    temperature, cloud = air.temperature - 0.5 * (air.spread - spread), mix(overhead.cloud, 1.0, foggy)
-    rain = climate.rain.rate * overhead.wet * overhead.wet
+    cloud, rain = mix(overhead.cloud, 1.0, foggy), climate.rain.rate * overhead.wet * overhead.wet
     visibility = maximum(1.0 / extinction, 10.0)
-    return Local(visibility, wind.east, wind.north, rain, temperature, spread, sea, overhead.pressure, cloud)
+    return Local(
+        visibility, wind.east, wind.north, rain, air.temperature, spread, sea, overhead.pressure, cloud
+    )
 
 
 _types: Any = numba.types

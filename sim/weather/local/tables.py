@@ -7,10 +7,13 @@ from ...records import record
 SWINGS = tuple(3600.0 * hours for hours in (1, 4, 15, 60, 360))
 PATCHY = 2
 
+YEAR, MID_JANUARY = 365.2422 * 86400, 15 * 86400.0
+SEASONS = 6  # the middle of January, and of every second month after it
+
 # Patches drift this share of their size in one swing.
 DRIFT = 0.7
 
-_SEASONS = ("f4", 4)  # in mid-January, April, July and October
+_SEASONS = ("f4", SEASONS)
 _COMPASS = ("f4", 4)  # in a wind from the north, east, south and west
 _SWINGS = ("f4", len(SWINGS))
 
@@ -23,7 +26,7 @@ CLIMATE = record(
     axes=("f8", (3, 3)),  # Earth-centred: along the drift, across it, and up
     patch_size="f8",
     wind=_fields(
-        *("lightest", "gales", "sun"),
+        *("lull", "gales", "sun"),
         east=_SEASONS,
         north=_SEASONS,
         variation=_SWINGS,
@@ -42,7 +45,7 @@ CLIMATE = record(
         compass=_COMPASS,
     ),
     air_temperature=_fields(
-        *("sunshine", "afternoon", "night_cooling", "calm", "shade", "rain"),
+        *("sunshine", "afternoon", "night_cooling", "calm", "shade", "rain", "extremes"),
         usual=_SEASONS,
         variation=_SWINGS,
         strength=_SEASONS,

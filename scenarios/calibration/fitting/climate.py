@@ -1,0 +1,97 @@
+"""The whole course of a fit, and what it had to assume."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..record import Record
+from ..statistics import HOUR
+from .relations import Yardstick
+from .sample import Simulator, cut
+from .solving import Search
+from .stages import STAGES, Stage
+from .unknowns import Unknowns
+
+# How many stretches of a month are simulated for the slopes, for the steps, and for the last steps.
+_SHORT, _LONG, _LONGEST = 96, 360, 1200
+_STEPS = 5
+
+_SEA_LAG = 21 / 61  # three weeks, as a share of the time from one season to the next
+
+_ASSUMED = {
+    "wind_speed": "wind",
+    "wind_from": "direction of the wind",
+    "pressure": "pressure",
+    "cloud": "cloud",
+    "rain": "rain",
+    "air_temperature": "temperature",
+    "dew_point": "humidity",
+    "visibility": "visibility",
+}
+
+
+class FittedClimate(NamedTuple):
+    section: dict[str, Any]  # for `weather.climate`
+    notes: list[str]  # on what the record could not tell
+
+
+def fit_climate(
+    record: Record, progress: Callable[[float, str], None] = lambda share, news: None
+) -> FittedClimate:
+    """The same record always gives the same climate."""
+    real, unknowns = cut(record), Unknowns(record.lat, record.lon)
+    count = len(real.calendar.seconds)
+
+    def simulator(stretches: int, name: str) -> Simulator:
+        """It has each of the record's stretches equally often, unless they are too many."""
+        whole = count * round(stretches / count) if count < stretches / 2 else stretches
+        return Simulator(real, record.ceiling, np.arange(whole) * count // whole, name)
+
+    long, longest = simulator(max(_LONG, 3 * count), "misfits"), simulator(max(_LONGEST, 3 * count), "last")
+    work = [(stage, _free(unknowns, stage, record)) for stage in STAGES]
+    costs = [len(free) * len(stage.relations) for stage, free in work]
+    total = sum(cost * stage.rounds for cost, stage in zip(costs, STAGES, strict=True))
+    vector, done = unknowns.usual.copy(), 0
+    for (stage, free), cost in zip(work, costs, strict=True):
+        if len(free):
+            search = Search(unknowns, vector, free, [Yardstick(one, real) for one in stage.relations])
+            for number in range(stage.rounds):
+                progress(done / total, stage.name)
+                search.survey(simulator(_SHORT, f"slopes {number}"))
+                search.descend(long, _STEPS, min(2 * number / stage.rounds, 1))
+                done += cost
+            search.descend(longest, _STEPS, 1)
+            vector = search.vector.clip(unknowns.low, unknowns.high)
+        if "sea_temperature" in stage.needs and "sea_temperature" not in record.table:
+            _let_sea_follow_air(unknowns, vector)
+    return FittedClimate(unknowns.section(vector), _notes(record))
+
+
+def _free(unknowns: Unknowns, stage: Stage, record: Record) -> np.ndarray:
+    """The numbers that a stage can fit to this record. What rain does to visibility goes with the haze."""
+    groups = [group for group, variable in stage.needs.items() if variable in record.table]
+    murk = unknowns.of(["rain"], "visibility")
+    return (np.union1d if "haze" in groups else np.setdiff1d)(unknowns.of(groups), murk)
+
+
+def _let_sea_follow_air(unknowns: Unknowns, vector: np.ndarray) -> None:
+    """The air's seasons, three weeks later."""
+    air, sea = unknowns.of(["air_temperature"], "usual"), unknowns.of(["sea_temperature"], "usual")
+    usual = vector[air]
+    later = usual * (1 - _SEA_LAG) + np.roll(usual, 1) * _SEA_LAG
+    vector[sea] = later.clip(unknowns.low[sea], unknowns.high[sea])
+
+
+def _notes(record: Record) -> list[str]:
+    notes = []
+    if lacking := [words for variable, words in _ASSUMED.items() if variable not in record.table]:
+        notes.append(f"The record has no {', '.join(lacking)}. That of a temperate coast is assumed.")
+    if "sea_temperature" not in record.table:
+        notes.append(
+            "The record has no sea temperature. The sea is taken to follow the air's seasons three weeks later, "
+            "so advection fog comes with air that is moist and mild for the time of year."
+        )
+    if record.interval > HOUR:
+        notes.append(f"Reports {record.interval / HOUR:g} h apart say little of changes within an hour.")
+    return notes

@@ -1,0 +1,77 @@
+"""Moving some of a climate's numbers until its simulation matches the record, by damped Gauss-Newton steps."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.optimize import lsq_linear
+
+from .relations import Yardstick
+from .sample import Simulator
+from .unknowns import Unknowns
+
+_NUDGE = 0.05  # of a number's scale, to find its slopes
+_OUTLYING = 4.0  # standard errors, past which a misfit pulls no harder: the model cannot match everything
+_FIRST_DAMPING, _MOST_DAMPING = 4.0, 30.0
+
+
+class Search:
+    """`vector` holds all the numbers, of which those at the places `free` are moved."""
+
+    def __init__(
+        self, unknowns: Unknowns, vector: np.ndarray, free: np.ndarray, yardsticks: Sequence[Yardstick]
+    ) -> None:
+        self.vector, self._unknowns, self._free, self._yardsticks = vector.copy(), unknowns, free, yardsticks
+        self._scales, self._surprise = unknowns.scales[free], unknowns.surprise()[np.ix_(free, free)]
+        self._slopes, self._damping = np.empty(0), _FIRST_DAMPING
+        self._weights = np.concatenate([np.full(one.size, one.weight) for one in yardsticks])
+
+    def survey(self, simulator: Simulator) -> None:
+        """Find how each misfit changes with each number. That may be rough, so a short simulation will do."""
+        base, nudges = self._misfits(simulator, 0.0), _NUDGE * np.eye(len(self._free))
+        self._slopes = np.transpose([self._misfits(simulator, nudge) - base for nudge in nudges]) / _NUDGE
+
+    def descend(self, simulator: Simulator, steps: int, emphasis: float) -> None:
+        """With no `emphasis` all relations weigh the same, which is an easier start; with 1, as they ask."""
+        weights, present = self._weights**emphasis, self._misfits(simulator, 0.0)
+        self._damping = min(self._damping, _MOST_DAMPING)
+        for _ in range(steps):
+            change = self._step(weights * present, weights[:, None] * self._slopes)
+            tried = self._misfits(simulator, change)
+            # Broyden's update: the slopes learn from each step, good or bad.
+            unforeseen = tried - present - self._slopes @ change
+            self._slopes += np.outer(unforeseen, change / (change @ change + 1e-9))
+            if self._loss(weights * tried, change) < self._loss(weights * present, 0.0):
+                self.vector[self._free] += change * self._scales
+                present, self._damping = tried, self._damping / 2
+            else:
+                self._damping = 2 * self._damping + 1
+
+    def _misfits(self, simulator: Simulator, change: np.ndarray | float) -> np.ndarray:
+        moved = self.vector.copy()
+        moved[self._free] += change * self._scales
+        sample = simulator(self._unknowns.climate(moved))
+        return np.concatenate([one.misfits(sample).ravel() for one in self._yardsticks])
+
+    def _surprises(self, change: np.ndarray | float) -> np.ndarray:
+        return self._surprise @ ((self.vector - self._unknowns.usual)[self._free] / self._scales + change)
+
+    def _loss(self, misfits: np.ndarray, change: np.ndarray | float) -> float:
+        return float(
+            2 * _OUTLYING * np.hypot(misfits, _OUTLYING).sum() + np.sum(self._surprises(change) ** 2)
+        )
+
+    def _step(self, misfits: np.ndarray, slopes: np.ndarray) -> np.ndarray:
+        """The change, within the limits, with the least loss if the slopes held."""
+        room = [
+            (end - self.vector)[self._free] / self._scales
+            for end in (self._unknowns.low, self._unknowns.high)
+        ]
+        change = np.zeros(len(self._free))
+        for _ in range(3):
+            shares = np.sqrt(_OUTLYING / np.hypot(misfits + slopes @ change, _OUTLYING))
+            matrix = np.vstack(
+                [shares[:, None] * slopes, self._surprise, self._damping * np.eye(len(change))]
+            )
+            wanted = np.concatenate([shares * misfits, self._surprises(0.0), np.zeros(len(change))])
+            change = lsq_linear(matrix, -wanted, room, method="bvls").x
+        return change
