@@ -33,78 +33,79 @@ weather:
       wind: 0.2
       sun: -0.17
     rain:
-      onset: [-1.49, -1.45, -1.4, -1.27, -1.19, -1.35]
+      onset: [-1.49, -1.45, -1.4, -1.28, -1.19, -1.35]
       variation: [0.04, 0.31]
       compass: [0.26, -0.14, -0.05, -0.16]
       cloud: 0.56
       wind: 0.05
       pressure: -0.16
       rate: 1.77 mm/h
-      visibility: 53.14 km
     air_temperature:
-      usual: [3.63 degC, 5.88 degC, 13.26 degC, 18.89 degC, 16.82 degC, 8.85 degC]
-      variation: [0.02 K, 0.04 K, 0.66 K, 1.31 K, 1.08 K]
-      strength: [1.3, 1.36, 1.66, 1.37, 1.41, 1.51]
+      usual: [3.61 degC, 5.87 degC, 13.25 degC, 18.89 degC, 16.82 degC, 8.84 degC]
+      variation: [0.02 K, 0.04 K, 0.67 K, 1.33 K, 1.1 K]
+      strength: [1.28, 1.34, 1.63, 1.34, 1.38, 1.48]
       extremes: 0.0
-      winter_compass: [0.73 K, -3.17 K, 1.75 K, 2.97 K]
-      summer_compass: [-4.13 K, 0.45 K, -1.32 K, -3.88 K]
+      winter_compass: [0.75 K, -3.15 K, 1.77 K, 2.99 K]
+      summer_compass: [-4.12 K, 0.45 K, -1.32 K, -3.88 K]
       sunshine: 5.04 K
       afternoon: 0.13 K
-      night_cooling: 3.97 K
-      calm: 2.97 m/s
+      night_cooling: 3.96 K
+      calm: 2.98 m/s
       shade: 0.58
-      rain: -0.7 K
+      rain: -0.71 K
     sea_temperature:
-      usual: [5.43 degC, 5.1 degC, 10.72 degC, 16.95 degC, 17.54 degC, 11.6 degC]
+      usual: [5.41 degC, 5.09 degC, 10.71 degC, 16.95 degC, 17.53 degC, 11.59 degC]
       variation: [0.05 K, 0.2 K, 0.7 K]
     dryness:
-      usual: [1.8, 1.87, 2.24, 2.13, 2.02, 2.02]
-      variation: [0.01, 0.19, 0.36, 0.15, 0.13]
-      compass: [-0.3, -0.58, -0.72, -0.35]
-      warmth: [-0.05, 0.82, 0.6, 0.12, -0.31, -0.64]
-      sunshine: 0.71
-      afternoon: 0.0
-      night_cooling: 1.1
-      cloud: -0.25
-      rain: -0.72
-      wind: 0.5
-      by_day: -0.06
-      least_spread: 0.14 K
+      usual: [1.78, 1.73, 2.11, 2.12, 2.14, 1.92]
+      variation: [0.01, 0.16, 0.28, 0.24, 0.05]
+      compass: [-0.15, -0.49, -0.72, -0.24]
+      warmth: [-0.02, 0.52, 0.31, 0.28, 0.11, -0.52]
+      sunshine: 0.74
+      afternoon: 0.09
+      night_cooling: 0.84
+      cloud: -0.24
+      rain: -0.95
+      wind: 0.48
+      by_day: 0.11
+      least_spread: 0.21 K
     haze:
-      visibility: [14.39 km, 12.76 km, 16.5 km, 18.62 km, 16.58 km, 16.61 km]
-      clearest: 50.42 km
-      variation: [0.09, 0.19, 0.52, 0.03, 0.08]
-      when_dry: -0.12
-      compass: [-0.07, 0.43, -0.05, -0.15]
+      visibility: [14.44 km, 12.69 km, 16.03 km, 18.18 km, 17.1 km, 16.15 km]
+      clearest: 50.18 km
+      variation: [0.02, 0.19, 0.48, 0.03, 0.18]
+      when_dry: -0.09
+      compass: [-0.05, 0.53, 0.06, -0.08]
       dryness: -0.77
-      damp: 1.64
-      mist: 0.61
-      wind: 0.45
-      sunshine: 0.61
-      cloud: -0.05
-      pressure: 0.09
+      damp: 1.0
+      wind: 0.4
+      sunshine: 0.65
+      cloud: -0.02
+      pressure: 0.1
+    showers: {visibility: 9.39 km, drizzle: -0.69, patchiness: 0.61}
+    mist: {haze: 1.88, sharpness: 0.74, saturation: 1.0}
     fog:
-      visibility: 362.3 m
-      sharpness: 8.36
-      thickening: 0.78
-      patchiness: 0.32
-      variation: [0.01, 0.05, 0.59, 0.96, 0.93]
-      haze: -0.2
-      rain: -1.15
+      visibility: 573.3 m
+      sharpness: 6.81
+      thickening: 1.1
+      patchiness: 0.44
+      saturation: 1.0
+      variation: [0.01, 0.03, 1.04, 0.9, 1.17]
+      haze: 0.02
+      rain: -3.26
     radiation_fog:
-      onset: [0.03, -0.39, -1.28, -1.07, -0.09, 0.15]
-      dryness: 3.09
-      wind: 3.08
-      cloud: 1.45
-      sun: 7.44
-      afternoon: 0.0
+      onset: [0.93, 0.4, -0.14, -0.32, 0.27, 0.95]
+      dryness: 3.04
+      wind: 3.0
+      cloud: 0.5
+      sun: 8.66
+      afternoon: 0.09
     advection_fog:
-      onset: [1.31, 2.1, 1.2, 0.04, 1.18, 2.18]
-      compass: [-0.06, -0.15, 0.06, 0.06]
-      warm_sea: 0.8
-      dryness: 2.09
-      wind: 2.89
-      sun: 0.0
+      onset: [0.89, 1.2, 0.57, 0.43, 1.97, 2.03]
+      compass: [-0.12, -0.37, 0.14, 0.05]
+      warm_sea: 0.46
+      dryness: 2.0
+      wind: 3.25
+      sun: 0.31
 vessels:
 - name: de-kooy
   route:

@@ -147,7 +147,6 @@ class ClimateRain(Model):
     rate: Annotated[Number, Quantity("m/s", "0.05 mm/h", "100 mm/h")] = setting(
         "The rain at a tendency of 1. It goes with the square.", "2 mm/h"
     )
-    visibility: Annotated[Number, Range] = setting("What that rain alone would leave.", "8 km")
 
 
 class ClimateAir(Model):
@@ -215,11 +214,28 @@ class Haze(Model):
     damp: Annotated[Number, _number(0, 8)] = setting(
         "Added by saturated air, and half at 1 K of spread.", 1.5
     )
-    mist: Annotated[Number, _number(0, 8)] = setting("Added as the tendency to fog nears 0.", 1)
     wind: Effect = setting(_WIND, 0)
     sunshine: Effect = setting(_SUNSHINE, 0)
     cloud: Effect = setting("Added by overcast.", 0)
     pressure: Effect = setting(_PRESSURE, 0)
+
+
+class Showers(Model):
+    """What rain and drizzle do to visibility."""
+
+    visibility: Annotated[Number, Range] = setting("What they alone leave at a tendency of 1.", "10 km")
+    drizzle: Annotated[Number, _number(-2, 4)] = setting("Added to the tendency to rain, for this.", 0)
+    patchiness: Annotated[Number, _number(0, 3)] = setting("The sd of what patches add to it.", 0.4)
+
+
+class Mist(Model):
+    """It gathers as the tendency to fog nears 0."""
+
+    haze: Annotated[Number, _number(0, 8)] = setting("Added to the logarithm of the haze's thickness.", 1.5)
+    sharpness: Annotated[Number, _number(0.2, 5)] = setting("How suddenly it comes and goes.", 1)
+    saturation: Annotated[Number, _number(0, 1)] = setting(
+        "The share of the dew-point spread it closes.", 0.6
+    )
 
 
 class ClimateFog(Model):
@@ -231,9 +247,10 @@ class ClimateFog(Model):
         "Added to the logarithm of its thickness by each unit of tendency.", 0.8
     )
     patchiness: Annotated[Number, _number(0, 2)] = setting("The sd of that logarithm, in patches.", 0.3)
+    saturation: Annotated[Number, _number(0.5, 1)] = setting("The share of the spread that it closes.", 0.8)
     variation: Variation = setting("The tendency's sd in swings of 1 h to 15 d.", [0.15, 0.3, 0.6, 0.6, 0.5])
     haze: Effect = setting("Added to the tendency by each unit of the haze's swings.", 0.5)
-    rain: Effect = setting("Added to the tendency by each unit of that to rain.", -0.5)
+    rain: Annotated[Number, _number(-15, 5)] = setting("Added to the tendency by rain.", -2)
 
 
 class RadiationFog(Model):
@@ -282,7 +299,9 @@ class Climate(Model):
     air_temperature: ClimateAir = setting("The air's temperature.", {})
     sea_temperature: ClimateSea = setting("The sea's temperature.", {})
     dryness: Dryness = setting("The humidity.", {})
-    haze: Haze = setting("Haze and mist.", {})
+    haze: Haze = setting("Haze.", {})
+    showers: Showers = setting("Rain and drizzle, as they shorten the view.", {})
+    mist: Mist = setting("Mist, before and after fog.", {})
     fog: ClimateFog = setting("What both kinds of fog share.", {})
     radiation_fog: Annotated[RadiationFog | None, Switched()] = setting("Its causes, or false for none.", {})
     advection_fog: Annotated[AdvectionFog | None, Switched()] = setting("Its causes, or false for none.", {})

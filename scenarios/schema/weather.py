@@ -183,7 +183,7 @@ class Weather(Model):
     variability: Annotated[Number, Quantity("1", "0", "10")] = setting(
         "Scales all random variation of the fields; 0 is none.", 1
     )
-    climate: Annotated[Climate | None, Shorthand("like"), BeforeValidator(with_likeness)] = setting(
+    climate: Annotated[Climate, Shorthand("like"), BeforeValidator(with_likeness)] | None = setting(
         "A region's seasons and fog: its numbers, or a scenario that has them.", None
     )
     storms: Annotated[list[Storm], Listed(MAX_SYSTEMS)] = setting("Storms.", [])

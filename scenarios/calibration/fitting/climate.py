@@ -10,7 +10,7 @@ from ..statistics import HOUR
 from .relations import Yardstick
 from .sample import Simulator, cut
 from .solving import Search
-from .stages import STAGES, Stage
+from .stages import STAGES
 from .unknowns import Unknowns
 
 # How many stretches of a month are simulated for the slopes, for the steps, and for the last steps.
@@ -49,7 +49,7 @@ def fit_climate(
         return Simulator(real, record.ceiling, np.arange(whole) * count // whole, name)
 
     long, longest = simulator(max(_LONG, 3 * count), "misfits"), simulator(max(_LONGEST, 3 * count), "last")
-    work = [(stage, _free(unknowns, stage, record)) for stage in STAGES]
+    work = [(stage, unknowns.of(stage.groups_for(record.table))) for stage in STAGES]
     costs = [len(free) * len(stage.relations) for stage, free in work]
     total = sum(cost * stage.rounds for cost, stage in zip(costs, STAGES, strict=True))
     vector, done = unknowns.usual.copy(), 0
@@ -66,13 +66,6 @@ def fit_climate(
         if "sea_temperature" in stage.needs and "sea_temperature" not in record.table:
             _let_sea_follow_air(unknowns, vector)
     return FittedClimate(unknowns.section(vector), _notes(record))
-
-
-def _free(unknowns: Unknowns, stage: Stage, record: Record) -> np.ndarray:
-    """The numbers that a stage can fit to this record. What rain does to visibility goes with the haze."""
-    groups = [group for group, variable in stage.needs.items() if variable in record.table]
-    murk = unknowns.of(["rain"], "visibility")
-    return (np.union1d if "haze" in groups else np.setdiff1d)(unknowns.of(groups), murk)
 
 
 def _let_sea_follow_air(unknowns: Unknowns, vector: np.ndarray) -> None:

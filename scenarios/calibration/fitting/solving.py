@@ -1,4 +1,4 @@
-"""Moving some of a climate's numbers until its simulation matches the record, by damped Gauss-Newton steps."""
+"""Moving a climate's numbers until its simulation matches the record, by damped Gauss-Newton steps."""
 
 from collections.abc import Sequence
 

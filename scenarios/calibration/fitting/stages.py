@@ -1,7 +1,7 @@
 """What is matched, for which groups of the climate, in the order in which they act on one another."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -27,6 +27,9 @@ class Stage(NamedTuple):
     needs: dict[str, str]  # the variable that each group is fitted to
     relations: Sequence[Relation]
     rounds: int = 3
+
+    def groups_for(self, variables: Container[str]) -> list[str]:
+        return [group for group, variable in self.needs.items() if variable in variables]
 
 
 def _changes(quantity: Quantity, lags: Sequence[float] = _LAGS) -> Arrays:
@@ -136,7 +139,8 @@ TEMPERATURE = Stage(
 )
 FOG = Stage(
     "humidity, haze and fog",
-    {"dryness": "dew_point"} | dict.fromkeys(("haze", "fog", "radiation_fog", "advection_fog"), "visibility"),
+    {"dryness": "dew_point"}
+    | dict.fromkeys(("haze", "showers", "mist", "fog", "radiation_fog", "advection_fog"), "visibility"),
     (
         Relation(lambda s: [s.dryness, s.spread], _air),
         Relation(

@@ -11,7 +11,7 @@ import numba
 from ...geodesy import Places, places_from
 from ...jit import Record, Table, inline, kernel
 from ...lane_math import clip, exp, mix, sin_cos
-from ...lanes import DOUBLE, SINGLE, WIDTH, Lanes, maximum, minimum, single, sqrt, store
+from ...lanes import DOUBLE, SINGLE, WIDTH, Lanes, maximum, single, sqrt, store
 from ...linking import linked_later
 from ..sun import sun_direction
 from ..tables import FREEZING_SEA, SKY
@@ -27,7 +27,6 @@ _DAWN = 0.15  # the sine of the sun's elevation that halves the night's cooling
 _LIGHT_AIR = 2.0  # m/s, under which a wind's direction counts for little
 _FRESH_BREEZE, _DEEP_LOW = 10.0, 1000.0  # what wind and pressure are measured against
 _THICKEST = 3.0  # the tendency past which fog thickens no more
-_IN_FOG = 0.25  # the share of the dew-point spread that is left where fog begins
 
 
 class Local(NamedTuple):
@@ -61,7 +60,9 @@ class Overhead(NamedTuple):
     pressure: Lanes
     high: Lanes  # the pressure above the usual
     cloud: Lanes
-    wet: Lanes  # 0 where it is dry, and 1 in rain at the climate's `rate`
+    rain: Lanes
+    raining: Lanes  # from 0 toward 1
+    murk: Lanes  # 1 / visibility, of the rain and drizzle
 
 
 class Surface(NamedTuple):
@@ -134,7 +135,7 @@ def _wind(wind: Record, date: Calendar, swings: Swings) -> Wind:
 
 @inline
 def _overhead(climate: Record, date: Calendar, wind: Wind, swings: Swings) -> Overhead:
-    pressure, cloud, rain = climate.pressure, climate.cloud, climate.rain
+    pressure, cloud, rain, showers = climate.pressure, climate.cloud, climate.rain, climate.showers
     breeze = wind.speed * (1 / _FRESH_BREEZE)
     above = _blend(pressure.strength, date.seasons) * swings.pressure
     above += _blend(pressure.compass, wind.compass) + pressure.wind * breeze
@@ -144,14 +145,17 @@ def _overhead(climate: Record, date: Calendar, wind: Wind, swings: Swings) -> Ov
     wet = _blend(rain.onset, date.seasons) + swings.rain + _blend(rain.compass, wind.compass)
     wet += rain.cloud * cover + rain.wind * breeze + rain.pressure * high
     covered = clip(cover, 0.0, 1.0)
-    return Overhead(_blend(pressure.usual, date.seasons) + above, high, covered, maximum(wet, 0.0) * covered)
+    falling = maximum(wet, 0.0) * covered
+    drops = maximum(wet + showers.drizzle + showers.patchiness * swings.thickness, 0.0) * covered
+    rate, raining, murk = rain.rate * falling * falling, falling / (falling + 0.3), drops / showers.visibility
+    return Overhead(_blend(pressure.usual, date.seasons) + above, high, covered, rate, raining, murk)
 
 
 @inline
 def _surface(climate: Record, date: Calendar, wind: Wind, sky: Overhead, swings: Swings) -> Surface:
     air, dry = climate.air_temperature, climate.dryness
     clear = 1.0 - air.shade * sky.cloud
-    sunshine, afternoon, raining = date.sun * clear, date.afternoon * clear, sky.wet / (sky.wet + 0.3)
+    sunshine, afternoon = date.sun * clear, date.afternoon * clear
     stirred = wind.speed * (1.0 / air.calm)
     cooling = clear * date.night * (1.0 - date.afternoon) / (1.0 + stirred * stirred)
 
@@ -159,13 +163,13 @@ def _surface(climate: Record, date: Calendar, wind: Wind, sky: Overhead, swings:
     warmth = _blend(air.strength, date.seasons) * swings.warmth
     warmth += mix(in_january, in_july, 0.5 + 0.5 * date.summer)
     extremes = air.extremes * date.summer * maximum(warmth, 0.0)
-    temperature = _blend(air.usual, date.seasons) + warmth + extremes + air.rain * raining
+    temperature = _blend(air.usual, date.seasons) + warmth + extremes + air.rain * sky.raining
     temperature += air.sunshine * sunshine + air.afternoon * afternoon - air.night_cooling * cooling
 
     dryness = _blend(dry.usual, date.seasons) + swings.dryness * (1.0 + dry.by_day * date.sun)
     dryness += _blend(dry.compass, wind.compass) + _blend(dry.warmth, date.seasons) * 0.2 * warmth
     dryness += dry.sunshine * sunshine + dry.afternoon * afternoon - dry.night_cooling * cooling
-    dryness += dry.cloud * sky.cloud + dry.rain * raining + dry.wind * wind.speed * (1 / _FRESH_BREEZE)
+    dryness += dry.cloud * sky.cloud + dry.rain * sky.raining + dry.wind * wind.speed * (1 / _FRESH_BREEZE)
     root = _above_zero(dryness)
     return Surface(temperature, dryness, dry.least_spread + root * root, sunshine)
 
@@ -196,7 +200,7 @@ def _haze(haze: Record, date: Calendar, wind: Wind, sky: Overhead, air: Surface,
 
 
 def _local_at(sky: Record, at: Places) -> Local:
-    climate, fog, swings = sky.climate, sky.climate.fog, swings_at(sky, at)
+    climate, fog, mist, swings = sky.climate, sky.climate.fog, sky.climate.mist, swings_at(sky, at)
     date = _calendar(at.time + sky.start, single(at.x), single(at.y), single(at.z))
     wind = _wind(climate.wind, date, swings)
     overhead = _overhead(climate, date, wind, swings)
@@ -207,20 +211,20 @@ def _local_at(sky: Record, at: Places) -> Local:
         _radiation_fog(climate.radiation_fog, date, wind, overhead, air),
         _advection_fog(climate.advection_fog, date, wind, air, sea),
     )
-    tendency += swings.fog + fog.haze * swings.haze + fog.rain * overhead.wet
-    foggy, misty = _step(fog.sharpness * tendency), _step(1.0 + tendency)
+    tendency += swings.fog + fog.haze * swings.haze + fog.rain * overhead.raining
+    foggy, misty = _step(fog.sharpness * tendency), _step(1.0 + mist.sharpness * tendency)
     thickness = exp(
         fog.thickening * clip(tendency, -_THICKEST, _THICKEST) + fog.patchiness * swings.thickness
     )
 
     unsteady = 1.0 + climate.haze.when_dry * (air.spread / (air.spread + 2.0))
-    haze = _haze(climate.haze, date, wind, overhead, air, swings.haze * unsteady + climate.haze.mist * misty)
-    extinction = 1.0 / climate.haze.clearest + haze + overhead.wet / climate.rain.visibility
+    haze = _haze(climate.haze, date, wind, overhead, air, swings.haze * unsteady + mist.haze * misty)
+    extinction = 1.0 / climate.haze.clearest + haze + overhead.murk
     extinction += foggy * thickness / fog.visibility
 
     # Fog saturates the air and hides the sky, and the air is on its way there while mist gathers.
-    spread = air.spread * (1.0 - misty * (1.0 - _IN_FOG)) * (1.0 - 0.5 * foggy)
-    cloud, rain = mix(overhead.cloud, 1.0, foggy), climate.rain.rate * overhead.wet * overhead.wet
+    spread = air.spread * (1.0 - mist.saturation * misty) * (1.0 - fog.saturation * foggy)
+    cloud, rain = mix(overhead.cloud, 1.0, foggy), overhead.rain
     visibility = maximum(1.0 / extinction, 10.0)
     return Local(
         visibility, wind.east, wind.north, rain, air.temperature, spread, sea, overhead.pressure, cloud

@@ -39,7 +39,7 @@ CLIMATE = record(
     ),
     cloud=_fields("pressure", "wind", "sun", usual=_SEASONS, variation=_SWINGS, compass=_COMPASS),
     rain=_fields(
-        *("cloud", "wind", "pressure", "rate", "visibility"),
+        *("cloud", "wind", "pressure", "rate"),
         onset=_SEASONS,
         variation=("f4", PATCHY),
         compass=_COMPASS,
@@ -61,12 +61,16 @@ CLIMATE = record(
         warmth=_SEASONS,
     ),
     haze=_fields(
-        *("clearest", "dryness", "damp", "wind", "sunshine", "cloud", "pressure", "mist", "when_dry"),
+        *("clearest", "dryness", "damp", "wind", "sunshine", "cloud", "pressure", "when_dry"),
         visibility=_SEASONS,
         variation=_SWINGS,
         compass=_COMPASS,
     ),
-    fog=_fields("visibility", "sharpness", "thickening", "patchiness", "haze", "rain", variation=_SWINGS),
+    showers=_fields("visibility", "drizzle", "patchiness"),
+    mist=_fields("haze", "sharpness", "saturation"),
+    fog=_fields(
+        "visibility", "sharpness", "thickening", "patchiness", "saturation", "haze", "rain", variation=_SWINGS
+    ),
     radiation_fog=_fields("dryness", "wind", "cloud", "sun", "afternoon", onset=_SEASONS),
     advection_fog=_fields("dryness", "wind", "sun", "warm_sea", onset=_SEASONS, compass=_COMPASS),
 )
