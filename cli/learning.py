@@ -11,6 +11,11 @@ from . import options
 from .options import Format
 from .progress import progress_bar
 
+Lasting = Annotated[
+    str | None,
+    Option(help="Fog has cleared once it stays away so long. Default: as long as the lead.", metavar="TIME"),
+]
+
 
 def train(
     name: Annotated[
@@ -19,6 +24,11 @@ def train(
     sources: options.Sources,
     leads: options.Leads = None,
     cap: options.Cap = None,
+    threshold: Annotated[
+        str | None,
+        Option(help="What fog is, for a forecaster of clearing. Default: 1100 m.", metavar="LENGTH"),
+    ] = None,
+    lasting: Lasting = None,
     regions: options.Regions = None,
     until: Annotated[
         str | None, Option(help="A forecaster learns from what is before this.", metavar="DATE")
@@ -48,6 +58,8 @@ def train(
             sources,
             leads=leads or None,
             cap=cap,
+            thresholds=threshold,
+            lasting=lasting,
             regions=regions or None,
             until=until,
             runs=runs,
@@ -80,9 +92,14 @@ def backtest(
         list[str] | None,
         Option(
             "--threshold",
-            help="For the fog or gale scores. Default: 1 km and 1600 m, or 28 kn and 34 kn.",
+            help="Of fog or gales. Default: 1 km and 1600 m; for clearing 1100 m; 28 kn and 34 kn.",
             metavar="LENGTH|SPEED",
         ),
+    ] = None,
+    lasting: Lasting = None,
+    split: Annotated[
+        str | None,
+        Option(help="For clearing: split the rows at random, as in the paper. It leaks.", metavar="rows"),
     ] = None,
     regions: options.Regions = None,
     train_regions: Annotated[
@@ -119,6 +136,8 @@ def backtest(
             leads=leads,
             cap=cap,
             thresholds=thresholds,
+            lasting=lasting,
+            split=split,
             regions=regions,
             train_regions=train_regions,
             fit=fit,

@@ -60,7 +60,7 @@ def hindcast(
 
     def answers_at(samples: np.ndarray, readings: Readings) -> Answers:
         def blame(number: int, count: int) -> AbstractContextManager[None]:
-            when = f"{'at' if count == 1 else 'from'} {_clock(series, samples[number])}"
+            when = f"{'at' if count == 1 else 'from'} {clock(series, samples[number])}"
             return blamed(choice.label, f"on {series.name} {when}")
 
         return ask(example, lambda _: instance, readings, blame, scored=True)
@@ -72,7 +72,9 @@ def hindcast(
         answers, rows = answers_at(batch, readings), batch - series.lead_in
         if not (has_state or done):
             half = batch[: len(batch) // 2 + 1]
-            _refuse_peeking(choice.label, answers, answers_at(half, shown.readings(half, example.history)))
+            earlier = answers_at(half, shown.readings(half, example.history))
+            for both, alone in zip(answers[:2], earlier[:2], strict=True):
+                refuse_peeking(choice.label, both, alone, 1.0)
         made.values[rows] = answers.values[:, variable, : series.own]
         made.expected[rows] = answers.expected[:, : series.own]
         progress((done := int(rows[-1]) + 1) / len(made.values))
@@ -82,14 +84,13 @@ def hindcast(
     return made
 
 
-def _refuse_peeking(label: str, whole: Answers, earlier: Answers) -> None:
+def refuse_peeking(label: str, whole: np.ndarray, earlier: np.ndarray, tolerance: float) -> None:
     """The worlds of a batch are successive times here, so one that mixes them has seen the future."""
-    for both, alone in zip(whole[:2], earlier[:2], strict=True):
-        if not np.allclose(both[: len(alone)], alone, rtol=_ROUNDING, atol=1.0, equal_nan=True):
-            raise RunError(
-                f"The forecaster {label!r} changes a forecast when later ones are left out of its batch. "
-                "A BatchForecaster must treat each world by itself."
-            )
+    if not np.allclose(whole[: len(earlier)], earlier, rtol=_ROUNDING, atol=tolerance, equal_nan=True):
+        raise RunError(
+            f"The forecaster {label!r} changes a forecast when later ones are left out of its batch. "
+            "A forecaster of batches must treat each world by itself."
+        )
 
 
 def _put_down(checkpoint: Path, label: str, instance: Forecaster, so_far: Hindcast) -> None:
@@ -110,5 +111,5 @@ def _take_up(checkpoint: Path, label: str, instance: Forecaster, made: Hindcast)
     return done
 
 
-def _clock(series: Series, sample: int) -> str:
+def clock(series: Series, sample: int) -> str:
     return f"{datetime.fromtimestamp(series.start + sample * series.interval, UTC):%Y-%m-%d %H:%M} UTC"

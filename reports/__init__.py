@@ -36,11 +36,12 @@ def write_training_report(trained: Training) -> Path:
 
 def write_backtest_report(backtest: Backtest) -> Path:
     """The same for a backtest, in its folder."""
+    from .backtest.clearing.page import write_clearing_page
     from .backtest.page import write_backtest_page
     from .backtest.wind.page import write_wind_page
-    from .backtest.words import is_of_wind
 
-    return write_wind_page(backtest) if is_of_wind(backtest.summary) else write_backtest_page(backtest)
+    writers = {"wind": write_wind_page, "clearing": write_clearing_page}
+    return writers.get(backtest.summary.get("forecast", ""), write_backtest_page)(backtest)
 
 
 def write_campaign_report(campaign: Campaign, worst: int = 6) -> Path:

@@ -33,6 +33,8 @@ def write_forecaster_page(training: Training) -> Path:
             moment(summary[end]) for end in ("train_from", "train_until") if summary[end]
         ),
         "Maps" if spacing else "Samples": f"{summary['samples']:,}",
+        "Events of fog": summary.get("events")
+        and f"{summary['events']:,}, of {metres(summary['threshold_m'])} or less",
         "Regions": "; ".join(summary.get("regions", ())),
         "Cells": spacing and "{:.3g}° of latitude by {:.3g}° of longitude".format(*spacing),
         "Simulated runs": summary.get("runs") and f"{summary['runs']:,}",

@@ -27,6 +27,7 @@ def train(
     with `resume` it goes on from the checkpoint in `out`. A forecaster learns on scenarios or station files,
     and takes `leads`, `cap`, `until`, `runs`, `interval`, `neighbours`, `columns`, `timezone` and `position`.
     A forecaster of wind maps learns on scenarios or NetCDF and GRIB files, and takes `regions` too.
+    One of clearing takes `thresholds` and `lasting` in place of `cap`.
     """
     use, registry = Use.parse(name), Registry(plugins)
     if use.name == Ppo.name:

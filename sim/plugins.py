@@ -180,6 +180,12 @@ class ClearingForecaster(Forecaster):
         """
         raise NotImplementedError("it must define predict(self, readings, over, lasting)")
 
+    def time_to_clear(
+        self, readings: Readings, over: NDArray[np.float64], lasting: float
+    ) -> ArrayLike | None:
+        """The seconds to expect, as (worlds, sites), for a backtest. None takes the mean of its chances."""
+        return None
+
 
 class MapForecaster(Forecaster):
     """Forecasts the wind field from maps of it, each time that one arrives."""

@@ -1,6 +1,6 @@
 """Forecasts of when fog will lift."""
 
+from .data import ClearingData
 from .forecaster import FogDissipation
-from .spells import ClearingData
 
 __all__ = ["ClearingData", "FogDissipation"]

@@ -1,68 +1,25 @@
-"""What the survival model sees: the weather so far, the fog in question, and the sun that is to come."""
+"""What the survival model sees: the weather so far, the fog in question, and the sun that is to come.
+
+Stored weights follow their order, so a change here needs a new format version.
+"""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
-from ...sim.earth import to_normal
-from ...sim.forecasts.sunlight import solar_elevation
-from ...sim.plugins import Readings, Trained
-from ...sim.variables import SUN
-from .spells import HOUR, last_where
+from .past import Past
+from .spells import HOUR, last_where, readings_in
 
-HISTORY = 24 * HOUR
+# The steps ahead, as far as the readings allow. The first is now, for a visibility that has just risen.
+_STEPS = np.array([0, 1 / 6, 1 / 3, 0.5, 1, 1.5, 2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 18, 24]) * HOUR
 
-_READ = (
-    *("visibility", "wind_speed", "wind_from", "air_temperature", "dew_point", "sea_temperature"),
-    *("pressure", "rain", "cloud", "wind_gust", "relative_humidity", "solar_radiation"),
-)
-_LAGS = (600.0, 1800.0, HOUR, 2 * HOUR, 3 * HOUR, 6 * HOUR)
-_SPANS = (3 * HOUR, 6 * HOUR, 12 * HOUR, 24 * HOUR)
+_LAGS = (600.0, 1800.0, HOUR, 3 * HOUR)
 _LEAST_VISIBILITY, _MOST_VISIBILITY = 20.0, 10_000.0
 _YEAR = 365.2422 * 24 * HOUR
 
-# With no position to go by, the sun of any one place serves as a clock and a calendar.
-_ANYWHERE = to_normal(45.0, 0.0)
 
-
-class Past(NamedTuple):
-    """Of some sites, as rows."""
-
-    values: np.ndarray  # by row, sample and variable of _READ, oldest first
-    time: np.ndarray  # Unix time
-    normals: np.ndarray
-
-    @classmethod
-    def of(cls, readings: Readings, trained: Trained) -> "Past":
-        """Of every site of every world. It holds nothing that the model was not trained with."""
-        used = [name for name in _READ if name in trained.variables and name in readings.variables]
-        columns, count = [_READ.index(name) for name in used], round(HISTORY / trained.interval) + 1
-        window = readings.window(used, trained.interval, count)
-        values = np.full((*window.shape[:-1], len(_READ)), np.nan, np.float32)
-        values[..., columns] = window
-        values[..., -1, columns] = np.stack([readings.latest(name) for name in used], axis=-1)
-        time = np.repeat(readings.start + readings.time, len(readings.sites))
-        normals = readings.normals.reshape(-1, 3)
-        return cls(
-            values.reshape(-1, count, len(_READ)),
-            time,
-            normals if SUN in trained.variables else np.broadcast_to(_ANYWHERE, normals.shape),
-        )
-
-    def take(self, rows: np.ndarray) -> "Past":
-        return Past(*(array[rows] for array in self))
-
-    def read(self, variable: str) -> np.ndarray:
-        return np.ascontiguousarray(self.values[..., _READ.index(variable)])
-
-    def sun(self, later: np.ndarray) -> np.ndarray:
-        """The sine of its elevation, by row and each of some seconds from now."""
-        return np.sin(np.radians(solar_elevation(self.time[:, None] + later, self.normals[:, None])))
-
-
-def _steps(times: Sequence[float], interval: float) -> list[int]:
-    return sorted({round(time / interval) for time in times} - {0})
+def steps_ahead(interval: float) -> np.ndarray:
+    return np.unique(np.round(_STEPS / interval)) * interval
 
 
 def _mean(values: np.ndarray) -> np.ndarray:
@@ -76,98 +33,87 @@ def _logarithm(visibility: np.ndarray) -> np.ndarray:
     return np.log(np.clip(visibility, _LEAST_VISIBILITY, _MOST_VISIBILITY) / 1000)
 
 
-def weather(past: Past, interval: float) -> dict[str, np.ndarray]:
-    """What does not depend on the visibility that is waited for."""
-    made: dict[str, np.ndarray] = {}
-    lags, spans = _steps(_LAGS, interval), _steps(_SPANS, interval)
-    hour, hours = (max(round(time / interval), 1) for time in (HOUR, 3 * HOUR))
-    air, dew, sea, speed = map(past.read, ("air_temperature", "dew_point", "sea_temperature", "wind_speed"))
-    bearing = np.radians(np.where(speed == 0, 0, past.read("wind_from")))
-    visibility = _logarithm(past.read("visibility"))
-    followed = {
-        "air": air - 283,
-        "spread": np.log(np.maximum(air - dew, 0) + 0.3),
-        "humidity": np.log(np.maximum(1 - past.read("relative_humidity"), 0) + 0.015),
-        "wind": np.sqrt(speed),
-        "east": -speed * np.sin(bearing),
-        "north": -speed * np.cos(bearing),
-        "pressure": past.read("pressure") / 100 - 1013,
-        "cloud": past.read("cloud"),
-        "gust": np.sqrt(past.read("wind_gust")),
-    }
-    for name, values in followed.items():
-        made[name] = values[:, -1]
-        for lag in (hour, hours):
-            made[f"{name}.change{lag}"] = values[:, -1] - values[:, -1 - lag]
-    made["visibility"] = visibility[:, -1]
-    for lag in lags:
-        made[f"visibility.change{lag}"] = visibility[:, -1] - visibility[:, -1 - lag]
-    for span in spans:
-        recent = visibility[:, -1 - span :]
-        made[f"visibility.mean{span}"] = _mean(recent)
-        if span in spans[:2]:
-            made[f"visibility.least{span}"] = np.fmin.reduce(recent, axis=1) - recent[:, -1]
-            made[f"visibility.jitter{span}"] = _mean(np.abs(np.diff(recent)))
-    for name in ("air", "spread", "wind", "cloud"):
-        for span in spans[1::2]:
-            made[f"{name}.mean{span}"] = _mean(followed[name][:, -1 - span :]) - (
-                made[name] if name == "air" else 0
-            )
-    made["air.range"] = np.fmax.reduce(air, axis=1) - np.fmin.reduce(air, axis=1)
-    made["air.jitter"] = np.sqrt(_mean(np.abs(np.diff(air[:, -1 - hours :]))))
-    made["dew.change"] = dew[:, -1] - _mean(dew)
-    made["sea.air"], made["sea.dew"] = sea[:, -1] - air[:, -1], sea[:, -1] - dew[:, -1]
-    turn = np.where(speed[:, -1] > 0, bearing[:, -1], np.nan)
-    for order in (1, 2):
-        made[f"bearing.sin{order}"], made[f"bearing.cos{order}"] = np.sin(order * turn), np.cos(order * turn)
-    rain = np.log1p(past.read("rain") * 3.6e7)
-    made["rain.now"], made["rain.mean"] = _mean(rain[:, -hour:]), _mean(rain[:, -spans[1] :])
-    sun = past.sun(np.array([-3, -0.5, 0, 12]) * HOUR)
-    radiation = _mean(past.read("solar_radiation")[:, -hour:])
-    made["radiation"] = np.sqrt(np.maximum(radiation, 0))
-    made["radiation.share"] = np.where(
-        sun[:, 1] > 0, radiation / (1000 * np.maximum(sun[:, 1], 0) + 50), np.nan
-    )
-    made["sun.now"], made["sun.rise"] = sun[:, 2], sun[:, 2] - sun[:, 0]
-    made["sun.season"] = sun[:, 2] + sun[:, 3]
-    made["sun.spring"] = np.sin(2 * np.pi * past.time / _YEAR) * np.sign(past.normals[:, 2])
-    return made
+def _stacked(columns: Sequence[np.ndarray]) -> np.ndarray:
+    return np.stack(columns, axis=-1, dtype=np.float32)
 
 
-def fog(
-    visibility: np.ndarray, over: np.ndarray, lasting: np.ndarray, interval: float
-) -> dict[str, np.ndarray]:
-    """What does. The visibility is by row and sample."""
-    under, last = visibility <= over[:, None], visibility.shape[1] - 1
-    hours, level = interval / HOUR, _logarithm(over)
-    needed = np.maximum(np.ceil(lasting / interval - 1e-6), 1)
-    stayed = last - last_where(under)[:, -1]
-    made = {
-        "over": level,
-        "depth": _logarithm(visibility[:, -1]) - level,
-        "lasting": np.sqrt((needed - 1) * hours),
-        "risen": stayed > 0,
-        "remaining": np.where(stayed > 0, np.sqrt(np.maximum(needed - stayed, 0) * hours), 0),
-        "age": np.log((last - last_where(visibility > over[:, None])[:, -1]) * hours + 0.5),
-    }
-    for span in _steps(_SPANS, interval):
-        recent = visibility[:, -1 - span :]
-        made[f"share{span}"] = _mean(np.where(np.isnan(recent), np.nan, under[:, -1 - span :]))
-    return made
+def weather(past: Past, step: float) -> np.ndarray:
+    """By row: what does not depend on the visibility that is waited for."""
+
+    def last(hours: float, values: np.ndarray) -> np.ndarray:
+        return values[:, -1 - max(round(hours * HOUR / step), 1) :]
+
+    def change(hours: float, values: np.ndarray) -> np.ndarray:
+        return values[:, -1] - last(hours, values)[:, 0]
+
+    def jitter(hours: float, values: np.ndarray) -> np.ndarray:
+        return _mean(np.abs(np.diff(last(hours, values))))
+
+    air, dew, sea = (past.read(name) - 283 for name in ("air_temperature", "dew_point", "sea_temperature"))
+    visibility, wind = _logarithm(past.read("visibility")), np.sqrt(np.abs(past.read("wind_speed")))
+    spread, rain = np.log(np.maximum(air - dew, 0) + 0.3), np.log1p(np.abs(past.read("rain")) * 3.6e7)
+    speed, cloud, pressure = past.read("wind_speed")[:, -1], past.read("cloud"), past.read("pressure") / 100
+    bearing = np.radians(np.where(speed > 0, past.read("wind_from")[:, -1], np.nan))
+    earlier, lately, sun, opposite = past.sun(np.array([-3, -0.5, 0, 12]) * HOUR).T
+    radiation = _mean(past.read("solar_radiation")[:, -max(round(HOUR / step), 1) :])
+    lags = sorted({round(lag / step) * step / HOUR for lag in _LAGS} - {0})
+    columns = [
+        *(values[:, -1] for values in (visibility, air, spread, wind, cloud)),
+        np.sqrt(np.abs(past.read("wind_gust")[:, -1])),
+        *(change(hours, visibility) for hours in lags),
+        *(change(hours, values) for values in (air, wind, pressure) for hours in (1, 3)),
+        *(_mean(last(hours, visibility)) for hours in (3, 6, 12, 24)),
+        *(np.fmin.reduce(last(hours, visibility), axis=1) - visibility[:, -1] for hours in (3, 6)),
+        *(jitter(hours, visibility) for hours in (3, 6)),
+        *(_mean(last(hours, values)) for values in (spread, wind, cloud) for hours in (6, 24)),
+        *(_mean(last(hours, air)) - air[:, -1] for hours in (6, 24)),
+        np.fmax.reduce(air, axis=1) - np.fmin.reduce(air, axis=1),
+        np.sqrt(jitter(3, air)),
+        dew[:, -1] - _mean(dew),
+        *(sea[:, -1] - values[:, -1] for values in (air, dew)),
+        np.isnan(sea[:, -1]),
+        *(wave(order * bearing) for wave in (np.sin, np.cos) for order in (1, 2)),
+        *(speed * wave(bearing) for wave in (np.sin, np.cos)),
+        _mean(rain[:, -max(round(HOUR / step), 1) :]),
+        _mean(last(6, rain)),
+        np.where(lately > 0, radiation / (1000 * np.maximum(lately, 0) + 50), np.nan),  # of a clear sky's
+        sun,
+        sun - earlier,
+        sun + opposite,  # how far it is summer
+        np.sin(2 * np.pi * past.time / _YEAR) * np.sign(past.normals[:, 2]),  # and spring
+    ]
+    return _stacked(columns)
 
 
-def coming(past: Past, steps: np.ndarray) -> dict[str, np.ndarray]:
-    """By row and step: what is known of the time at which each ends. The first is now."""
+def clear_readings(visibility: np.ndarray, over: np.ndarray) -> np.ndarray:
+    """How many steps ago each row was last in fog."""
+    return visibility.shape[1] - 1 - last_where(visibility <= over[:, None])[:, -1]
+
+
+def fog(visibility: np.ndarray, over: np.ndarray, lasting: np.ndarray | float, step: float) -> np.ndarray:
+    """By row: what does depend on it."""
+    hours, level, stayed = step / HOUR, _logarithm(over), clear_readings(visibility, over)
+    needed = np.broadcast_to(readings_in(lasting, step), over.shape)
+    age = visibility.shape[1] - 1 - last_where(visibility > over[:, None])[:, -1]
+    columns = [
+        level,
+        _logarithm(visibility[:, -1]) - level,
+        np.sqrt((needed - 1) * hours),
+        np.where(stayed > 0, np.sqrt(np.maximum(needed - stayed, 0) * hours), 0),
+        np.log(age * hours + 0.5),
+        _mean(np.where(np.isnan(visibility), np.nan, visibility <= over[:, None])),
+    ]
+    return _stacked(columns)
+
+
+def coming(past: Past, steps: np.ndarray) -> np.ndarray:
+    """By row and step ahead: what is known of the time at which it ends."""
     sun = past.sun(np.concatenate([steps, steps - HOUR, steps + 2 * HOUR])).reshape(-1, 3, len(steps))
-    now, before, after = sun.swapaxes(0, 1)
-    widths = np.diff(steps, prepend=0) / HOUR
-    return {
-        "lead": np.broadcast_to(np.log(steps / HOUR + 0.25), now.shape),
-        "first": np.broadcast_to(np.arange(len(steps)) == 1, now.shape),
-        "width": np.broadcast_to(np.sqrt(widths), now.shape),
-        "height": now,
-        "daylight": np.sqrt(np.maximum(now, 0)),
-        "rising": now - before,
-        "then": np.maximum(after, 0),
-        "warmth": np.sqrt(np.cumsum(np.maximum(now, 0) * widths, axis=1)),
-    }
+    then, before, after = sun.swapaxes(0, 1)
+    widths, daylight = np.diff(steps, prepend=0) / HOUR, np.maximum(then, 0)
+    columns = [
+        *(np.log(steps / HOUR + 0.25), np.sqrt(widths), steps == steps[1]),
+        *(then, then - before, np.sqrt(daylight), np.maximum(after, 0)),
+        np.sqrt(np.cumsum(daylight * widths, axis=1)),
+    ]
+    return _stacked(np.broadcast_arrays(*columns))

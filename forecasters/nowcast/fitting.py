@@ -12,7 +12,7 @@ from ..baselines import LEVELS
 from .examples import Examples, gather
 from .features import Columns, root
 from .method import FOR_RECORDS, FOR_SIMULATION, LOGIT_GAIN, MAP, MAP_SHAPE, Recipe, logit_of_share
-from .network import Scaling
+from .network import Scaling, moments
 from .training import GAIN, Goal, Loss, Table, ops, train
 from .trees import boost
 
@@ -65,15 +65,9 @@ def fit(
     return learned
 
 
-def _moments(table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each column's mean and standard deviation, in a sample of its known values; or else zeros."""
-    known = np.ma.masked_invalid(table[:: len(table) // 50_000 + 1].astype(float))
-    return known.mean(axis=0).filled(0), known.std(axis=0).filled(0)
-
-
 def _scaling(features: np.ndarray, simulated: bool, span: float) -> Scaling:
     """Of the features that vary and can tell something."""
-    kinds, (centres, spreads) = Columns.of(features.shape[1]), _moments(features)
+    kinds, (centres, spreads) = Columns.of(features.shape[1]), moments(features)
     if simulated:  # these would only let it tell one run from another
         spreads[kinds.time_of_day] = spreads[kinds.state_of_air] = 0
     else:  # at a single site these say little that is new, and a record is easily learned by heart
@@ -87,7 +81,7 @@ def _scaling(features: np.ndarray, simulated: bool, span: float) -> Scaling:
 
 def _site_targets(sites: Examples, scale: float, expected: int) -> np.ndarray:
     """The root and logit to start from, so many shares of the scale, the changes of root, and the drivers."""
-    centres, spreads = _moments(sites.drivers)
+    centres, spreads = moments(sites.drivers)
     drivers = np.clip((sites.drivers - centres) / np.maximum(spreads, 1e-4), -5, 5)
     shares, changes = np.minimum(sites.later / scale, 1), root(sites.later) - root(sites.base)[:, None]
     starts = root(sites.base)[:, None], logit_of_share(sites.base, scale)[:, None]

@@ -37,6 +37,12 @@ class Scaling(NamedTuple):
         return inputs
 
 
+def moments(table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each column's mean and standard deviation, in a sample of its known values; or else zeros."""
+    known = np.ma.masked_invalid(table[:: len(table) // 50_000 + 1].astype(float))
+    return known.mean(axis=0).filled(0), known.std(axis=0).filled(0)
+
+
 def part_of(arrays: Arrays, prefix: str) -> dict[str, np.ndarray]:
     return {
         name.removeprefix(prefix): np.array(array)

@@ -5,8 +5,9 @@ no rows, is NaN.
 """
 
 from .bootstrap import SkillInterval, skill_interval, time_blocks
+from .clearing import score_clearing
 from .events import Contingency, brier_score, contingency, reliability
-from .point import accuracy, bias, mae, rmse, skill
+from .point import accuracy, bias, mae, r_squared, rmse, skill
 from .quantiles import coverage, interval_score, quantile_score
 from .summary import score_forecasts
 
@@ -21,8 +22,10 @@ __all__ = [
     "interval_score",
     "mae",
     "quantile_score",
+    "r_squared",
     "reliability",
     "rmse",
+    "score_clearing",
     "score_forecasts",
     "skill",
     "skill_interval",

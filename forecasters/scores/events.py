@@ -24,6 +24,16 @@ class Contingency(NamedTuple):
         return ratio(self.false_alarms, self.hits + self.false_alarms)
 
     @property
+    def precision(self) -> float:
+        """The share of warnings that came true."""
+        return ratio(self.hits, self.hits + self.false_alarms)
+
+    @property
+    def f1(self) -> float:
+        """The harmonic mean of `precision` and `pod`."""
+        return ratio(2 * self.hits, 2 * self.hits + self.misses + self.false_alarms)
+
+    @property
     def csi(self) -> float:
         """Critical success index: hits ÷ (hits + misses + false alarms) (Schaefer 1990)."""
         return ratio(self.hits, self.hits + self.misses + self.false_alarms)

@@ -5,6 +5,7 @@ import math
 from ...sim.earth import NAUTICAL_MILE
 
 PERSISTENCE, CLIMATOLOGY = "persistence", "climatology"
+AGE_ALONE, ALWAYS_YES = "age-alone", "always-yes"  # with climatology, the baselines of clearing
 
 # The marine forecast's terms for visibility, with the metres between which each applies.
 CATEGORIES = {

@@ -32,6 +32,11 @@ def bias(forecast: np.ndarray, observed: np.ndarray) -> float:
     return mean(forecast - observed)
 
 
+def r_squared(forecast: np.ndarray, observed: np.ndarray) -> float:
+    """1 − mean((f − o)²) ÷ the variance of o. It is negative where the mean of o would do better."""
+    return skill(mean(np.square(forecast - observed)), mean(np.square(observed - mean(observed))))
+
+
 def accuracy(forecast: np.ndarray, observed: np.ndarray, *, epsilon: float = ACCURACY_EPSILON) -> float:
     """max(0, 100 − MAPE), with MAPE = 100·mean(|f − o| ÷ max(o, ε)): the SeADL paper, equations 4 and 5."""
     return float(np.maximum(0, 100 - 100 * mean(np.abs(forecast - observed) / np.maximum(observed, epsilon))))

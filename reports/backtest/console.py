@@ -2,8 +2,10 @@
 
 from itertools import chain
 
+from ...scenarios.phrases import counted
 from ..campaign.words import Json
 from ..units import ABSENT, duration
+from .clearing import words as clearing
 from .words import is_of_wind, metres, missing_intervals, share, skill_texts, speed, unscored
 
 _SKILL = ("skill", "95% interval")
@@ -15,6 +17,8 @@ _MOST_REGIONS = 6
 
 def backtest_lines(summary: Json) -> list[str]:
     """A table with a row for each lead and forecaster, then what a reader must know about it."""
+    if summary.get("forecast") == "clearing":
+        return _of_clearing(summary)
     scores, of_wind = summary["scores"], is_of_wind(summary)
     lines = _table(scores, of_wind)
     if of_wind and len(sites := [region["site"] for region in summary["regions"]]) > 1:
@@ -34,13 +38,33 @@ def backtest_lines(summary: Json) -> list[str]:
     ]
 
 
+def _of_clearing(summary: Json) -> list[str]:
+    scores, count = summary["scores"], len(summary["leads_s"])
+    means = [(label, share(skill, signed=True)) for label, skill in clearing.mean_skills(scores)]
+    return [
+        *_aligned(list(clearing.chance_rows(scores))),
+        *(["", *_aligned([("over all leads", "mean skill"), *means], 1)] if count > 1 else []),
+        "",
+        *_aligned(list(clearing.time_rows(scores)), 1),
+        "",
+        clearing.question(summary),
+        f"Skill is 1 - Brier score / climatology's, on {counted(summary['events']['test'], 'event')}.",
+        *missing_intervals(scores),
+        *clearing.dropped(summary),
+        *[clearing.LEAK] * (summary["split"] == "rows"),
+    ]
+
+
 def _table(scores: list[Json], of_wind: bool) -> list[str]:
     cells = (_cells(score, of_wind) for score in sorted(scores, key=lambda score: score["lead_s"]))
-    rows = [_OF_WIND if of_wind else _OF_VISIBILITY, *cells]
+    return _aligned([_OF_WIND if of_wind else _OF_VISIBILITY, *cells])
+
+
+def _aligned(rows: list[tuple[str, ...]], named: int = _NAMED) -> list[str]:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return [
         "  ".join(
-            cell.ljust(width) if column < _NAMED else cell.rjust(width)
+            cell.ljust(width) if column < named else cell.rjust(width)
             for column, (cell, width) in enumerate(zip(row, widths, strict=True))
         ).rstrip()
         for row in rows

@@ -87,7 +87,7 @@ def _event_plot(results: Results, near: Frame, label: str, event: Event, name: s
     times = np.union1d(times, times[:-1][np.diff(times) > 1.5 * step] + step)
 
     def heights(rows: Frame, column: str) -> np.ndarray:
-        return _height(rows.groupby("valid")[column].first().reindex(times).to_numpy())
+        return height_of(rows.groupby("valid")[column].first().reindex(times).to_numpy())
 
     shown = dict.fromkeys([label, *results.colours])
     said = {one: heights(near[near["forecaster"] == one], "forecast_m") for one in shown}
@@ -104,7 +104,7 @@ def _event_plot(results: Results, near: Frame, label: str, event: Event, name: s
     title = f"{event.kind(results.summary['thresholds_m'])}: {metres(event.forecast)} forecast, {came} came"
     caption = f"{short(place, 40)} · {clock(event.time)[:16]} UTC"
     lines = np.concatenate([seen, *said.values()])
-    up = _visibility_axis(np.append(lines, np.maximum(low, np.nanmin(lines) - 0.3)), caption)
+    up = visibility_axis(np.append(lines, np.maximum(low, np.nanmin(lines) - 0.3)), caption)
     sheet = plot(title, _time_axis(event), up, key, _HEIGHT)
 
     offsets = times - event.time
@@ -113,21 +113,21 @@ def _event_plot(results: Results, near: Frame, label: str, event: Event, name: s
     for line, style in reversed(list(zip([seen, *said.values()], key.values(), strict=False))):
         sheet.line(offsets + 1j * line, style)
     sheet.line(offsets + 1j * seen if len(times) <= _MOST_DOTS else [], dots(INK, 2.6))
-    sheet.line([1j * _height(event.forecast)], dots(colour, 5, edge="white"))
+    sheet.line([1j * height_of(event.forecast)], dots(colour, 5, edge="white"))
     return sheet.picture(name)
 
 
-def _height(visibility: np.ndarray | float) -> np.ndarray:
+def height_of(visibility: np.ndarray | float) -> np.ndarray:
     return np.log10(np.maximum(visibility, _LOWEST))
 
 
-def _visibility_axis(heights: np.ndarray, caption: str) -> Axis:
+def visibility_axis(heights: np.ndarray, caption: str) -> Axis:
     middle, half = (
         (np.nanmax(heights) + np.nanmin(heights)) / 2,
         (np.nanmax(heights) - np.nanmin(heights)) / 2,
     )
     half = max(half + 0.1, 0.45)
-    ticks = [(float(_height(at)), f"{number(at / 1000)} km" if at >= 1000 else metres(at)) for at in _MARKS]
+    ticks = [(float(height_of(at)), f"{number(at / 1000)} km" if at >= 1000 else metres(at)) for at in _MARKS]
     return Axis(0, 0, ticks, caption).cut_to(middle - half, middle + half)
 
 

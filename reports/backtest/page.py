@@ -45,9 +45,14 @@ def write_backtest_page(backtest: Backtest) -> Path:
 def publish(
     template: str, backtest: Backtest, results: Results, pictures: Sequence[Picture], **parts: Any
 ) -> Path:
-    """With what the pages of visibility and of wind share."""
+    """With what the pages of every kind share. `parts` may have other `findings`, and then a `block`."""
     summary = backtest.summary
     tested = results.subjects or [label for label in results.labels if label != PERSISTENCE]
+    if "findings" not in parts:
+        parts["findings"] = [_finding(results, label) for label in tested]
+        parts["block"] = max(
+            (s["block_s"] for s in summary["scores"] if s["skill_low"] is not None), default=0
+        )
     return publish_page(
         template,
         backtest.folder,
@@ -55,10 +60,8 @@ def publish(
         summary=summary,
         results=results,
         title=heading(tested or [PERSISTENCE], summary["sources"]),
-        findings=[_finding(results, label) for label in tested],
         runs=counted(len(backtest.forecasts["record"].unique()), "simulated run"),
         leads_left_out=len(results.scored_leads) - len(parts["details"]),
-        block=max((s["block_s"] for s in summary["scores"] if s["skill_low"] is not None), default=0),
         duration=duration,
         metres=metres,
         share=share,

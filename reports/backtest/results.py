@@ -1,6 +1,6 @@
 """A backtest's summary, arranged for the page's tables and plots."""
 
-from ...forecasters.scores.names import CLIMATOLOGY, PERSISTENCE
+from ...forecasters.scores.names import AGE_ALONE, ALWAYS_YES, CLIMATOLOGY, PERSISTENCE
 from ..campaign.words import Json
 from ..logbook import evenly
 from ..palette import MUTED, SERIES
@@ -8,7 +8,7 @@ from ..sheet import short
 
 MOST_LEADS = 8  # shown in detail
 
-_BASELINE_COLOURS = {PERSISTENCE: MUTED, CLIMATOLOGY: "#b4bdc7"}
+_BASELINE_COLOURS = {PERSISTENCE: MUTED, AGE_ALONE: MUTED, CLIMATOLOGY: "#b4bdc7", ALWAYS_YES: "#d9cdb8"}
 _COLOURS = (*SERIES[:-1], "#c9b400", "#d1242f", "#12355b")  # the last of the series is the observations'
 
 

@@ -9,13 +9,13 @@ from ...forecasters.scores.names import CLIMATOLOGY, PERSISTENCE
 from ..campaign.words import Json
 from ..palette import INK, MUTED
 from ..plot import Axis, plot
-from ..sheet import Key, Picture, Sheet, dots, joined
+from ..sheet import ROW, Key, Picture, Sheet, dots, joined
 from ..units import duration, number
 from .results import Results
 from .words import metres
 
 _HEIGHT, _SQUARE = 135, 170
-_FEWEST_IN_BIN, _MOST_THRESHOLDS = 10, 4
+FEWEST_IN_BIN, _MOST_THRESHOLDS = 10, 4
 _PERFECT = {"color": INK, "lw": 0.7, "dashes": (3, 3)}
 
 Lines = dict[str, np.ndarray]  # by forecaster
@@ -99,6 +99,22 @@ def _skill_plot(results: Results, across: Axis, skill: Lines, low: Lines, high: 
     return sheet
 
 
+def ranked_plot(
+    results: Results, title: str, ranked: Sequence[tuple[str, Sequence[float | None]]], baseline: str
+) -> Sheet:
+    """A row for each label, with its skill and the two ends of an interval."""
+    rows = Axis.of([results.name(label) for label, _ in ranked])._replace(ruled=True)
+    values, zero = np.array([own for _, own in ranked], float), {"color": MUTED, "lw": 1.2}
+    across = Axis.over([0, *values.ravel()], percent, most=4)
+    sheet = plot(title, across, rows, {baseline: zero}, (ROW + 2) * len(ranked))
+    sheet.line([1j * rows.low, 1j * rows.high], zero)
+    for row, ((label, _), (skill, *ends)) in enumerate(zip(ranked, values, strict=True)):
+        colour = results.colours.get(label, MUTED)
+        sheet.line(np.array(ends) + 1j * row, {"color": colour, "lw": 1.5})
+        sheet.line([skill + 1j * row], dots(colour, 6), zorder=3)
+    return sheet
+
+
 def band_plots(results: Results, lead: float, suffix: str) -> Iterator[Picture]:
     entries = results.find("bands", lead_s=lead)
     bands = list(dict.fromkeys(entry["band"] for entry in entries))
@@ -128,7 +144,7 @@ def reliability_plots(results: Results, lead: float, suffix: str) -> Iterator[Pi
                 [
                     complex(one["forecast"], one["observed"])
                     for one in entry["probability"]["reliability"]
-                    if one["count"] >= _FEWEST_IN_BIN
+                    if one["count"] >= FEWEST_IN_BIN
                 ]
             )
             for entry in entries
@@ -146,7 +162,7 @@ def calibration_plots(results: Results, lead: float, suffix: str) -> Iterator[Pi
             [
                 complex(one["level"], np.clip(one["level"], one["below"], one["at_or_below"]))
                 for one in results.find("calibration", lead_s=lead, forecaster=label)
-                if one["count"] >= _FEWEST_IN_BIN
+                if one["count"] >= FEWEST_IN_BIN
             ]
         )
         for label in results.colours

@@ -1,6 +1,7 @@
 """The backtest page's tables, as text. Each sets the forecasters side by side in groups, such as by lead."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from ...forecasters.scores.names import CLIMATOLOGY, PERSISTENCE
@@ -66,10 +67,15 @@ def most_of(entries: Sequence[Json], key: str = "count") -> int:
     return max((entry[key] or 0 for entry in entries), default=0)
 
 
-SKILL: Columns = {
-    "Skill": lambda score: Cell(skill_texts(score)[0], tone=tone(score)),
-    "95% interval": lambda score: Cell(skill_texts(score)[1] or ABSENT * bool(skill_texts(score)[0])),
-}
+def skill_columns(baseline: str) -> Columns:
+    texts = partial(skill_texts, baseline=baseline)
+    return {
+        "Skill": lambda score: Cell(texts(score)[0], tone=tone(score)),
+        "95% interval": lambda score: Cell(texts(score)[1] or ABSENT * bool(texts(score)[0])),
+    }
+
+
+SKILL = skill_columns(PERSISTENCE)
 WARNINGS: Columns = {
     "Hits": column("hits", COUNT),
     "Misses": column("misses", COUNT),

@@ -9,9 +9,9 @@ from ..units import ABSENT, duration
 
 _ROUNDING = 1e-4  # a smaller skill may be no more than the arithmetic of single precision
 _VERDICTS = {
-    "passed": ("Beats persistence", "beats persistence"),
-    "failed": ("Worse than persistence", "is worse than persistence"),
-    "": ("Not shown", "is not shown to differ from persistence"),
+    "passed": ("Beats {}", "beats {}"),
+    "failed": ("Worse than {}", "is worse than {}"),
+    "": ("Not shown", "is not shown to differ from {}"),
 }
 
 
@@ -51,9 +51,9 @@ def heading(subjects: Sequence[str], sources: Sequence[Json]) -> str:
     return f"{listed(subjects)} on {listed([source.get('place') or source['name'] for source in sources])}"
 
 
-def skill_texts(score: Json) -> tuple[str, str]:
-    """The skill, and its interval. Persistence's own is zero by definition."""
-    if score["forecaster"] == PERSISTENCE:
+def skill_texts(score: Json, baseline: str = PERSISTENCE) -> tuple[str, str]:
+    """The skill, and its interval. The baseline's own is zero by definition."""
+    if score["forecaster"] == baseline:
         return "", ""
     ends = [score["skill_low"], score["skill_high"]]
     return share(score["skill"], signed=True), " to ".join(
@@ -70,19 +70,19 @@ def tone(score: Json) -> str:
     )
 
 
-def verdict(label: str, scores: Sequence[Json]) -> tuple[str, str, str]:
+def verdict(label: str, scores: Sequence[Json], baseline: str = PERSISTENCE) -> tuple[str, str, str]:
     """A tone, a few words and a sentence, from one forecaster's scores at each lead."""
-    scored = [score for score in scores if score["paired_count"]]
+    scored = [score for score in scores if score.get("paired_count", score.get("count"))]
     if not scored:
-        return "doubtful", "Not scored", f"{label} has no forecast that can be compared with persistence."
+        return "doubtful", "Not scored", f"{label} has no forecast that can be compared with {baseline}."
     kinds = {kind: own for kind in _VERDICTS if (own := [score for score in scored if tone(score) == kind])}
     clauses = [
-        f"{_VERDICTS[kind][1]} at {_leads(own, scores, 'every' if kind else 'any')}"
+        f"{_VERDICTS[kind][1].format(baseline)} at {_leads(own, scores, 'every' if kind else 'any')}"
         for kind, own in kinds.items()
     ]
     kind, sentence = next(iter(kinds)), f"{label} {'; it '.join(clauses)}."
     if len(kinds) == 1:
-        return kind or "doubtful", _VERDICTS[kind][0], sentence
+        return kind or "doubtful", _VERDICTS[kind][0].format(baseline), sentence
     if "failed" in kinds:
         return "doubtful", "Mixed", sentence
     return "passed", f"Better at {len(kinds['passed'])} of {len(scored)} leads", sentence

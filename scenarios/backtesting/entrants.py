@@ -117,7 +117,7 @@ class Entrant:
             )
 
     def check_task(self, task: Lesson, tested: tuple[str, str]) -> None:
-        """The part that is the same for visibility and for maps: the leads, and the period."""
+        """The part that is the same for every kind of backtest: the leads, and the period."""
         example, leads = self.choice.example, task.leads
         if self.from_truth:
             if task.sources.data_files():

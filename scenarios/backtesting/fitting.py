@@ -11,7 +11,6 @@ from typing import Any, NamedTuple, Protocol, Unpack
 
 import numpy as np
 
-from ...forecasters.clearing import ClearingData
 from ...forecasters.hindcast import blamed
 from ...forecasters.models import fit_and_save, is_multiple, prepare, spoken
 from ...sim.data.maps import MapTrainingData
@@ -19,7 +18,7 @@ from ...sim.env.common import checked_seed
 from ...sim.env.seeds import FIRST_TRAINING_SEED
 from ...sim.errors import InputError
 from ...sim.forecasts.series import Series, TrainingData
-from ...sim.plugins import Choice, ClearingForecaster, Forecaster
+from ...sim.plugins import Choice, Forecaster
 from ...sim.saved import MANIFEST, WEIGHTS, read_manifest
 from ..folders import SUMMARY, TableFormat, check_free, folder_to_fill, json_ready, write_json
 from ..opening import one_or_more
@@ -28,7 +27,7 @@ from ..registry import Registry
 from ..result import FORMAT_VERSION, write_table
 from ..schema import Use
 from ..training_record import Training, as_typed
-from .kinds import is_of_maps
+from .kinds import is_of_clearing, is_of_maps
 from .maps.regions import Regions, read_regions
 from .sources import (
     MAX_RUNS,
@@ -53,7 +52,7 @@ _WRITTEN = (MANIFEST, WEIGHTS, "learning.parquet", "learning.csv", *ALSO_WRITTEN
 
 
 class Lesson(Protocol):
-    """A task of either kind: from readings of visibility, or from maps of wind."""
+    """A task of any kind: from readings of visibility, or from maps of wind."""
 
     @property
     def sources(self) -> Opened: ...
@@ -95,8 +94,6 @@ class Task(NamedTuple):
     def set_for(self, forecaster: Forecaster, progress: Progress) -> TrainingData:
         prepare(forecaster, self.series, self.leads, self.cap)
         series = [one if forecaster.neighbours else one.alone() for one in self.series]
-        if isinstance(forecaster, ClearingForecaster):
-            return ClearingData(series, self.seed, progress)
         return TrainingData(series, self.seed, progress)
 
 
@@ -152,7 +149,13 @@ def command_line(
         "regions": "region",
         "train_regions": "train-region",
     }
-    units = {"leads": " s", "interval": " s", "cap": " m", "thresholds": f" {threshold_unit}"}
+    units = {
+        "leads": " s",
+        "interval": " s",
+        "lasting": " s",
+        "cap": " m",
+        "thresholds": f" {threshold_unit}",
+    }
     typed = ["offing", *map(str, words)]
     for name, value in (dict(options) | {"plugins": list(map(os.path.relpath, registry.files))}).items():
         flag = f"--{flags.get(name, name).replace('_', '-')}"
@@ -183,6 +186,8 @@ def train_forecaster(
     *,
     leads: Sequence[Quantity] | None = None,
     cap: Quantity | None = None,
+    thresholds: Sequence[Quantity] | Quantity | None = None,
+    lasting: Quantity | None = None,
     until: Time | None = None,
     runs: int | None = None,
     regions: Regions | None = None,
@@ -199,6 +204,7 @@ def train_forecaster(
     end, limit = unix_time(until, "--until", math.inf), None if cap is None else positive(cap, "--cap", "m")
     boxes = read_regions(regions, "--region")
     options = {"leads": leads, "cap": cap, "until": until, "runs": runs, "regions": list(map(str, boxes))}
+    options |= {"thresholds": thresholds, "lasting": lasting}
     command = command_line(
         ["train", use.label, *one_or_more(sources)], options | reading | {"seed": seed}, registry
     )
@@ -208,6 +214,7 @@ def train_forecaster(
         InputError(f"--until: There is no data before {until}."),
     )
 
+    of_clearing = is_of_clearing({use.label: example}, options, trains=True)
     if is_of_maps(listed, {use.label: example}, options | reading):
         from .maps.sources import Runs, open_maps
         from .maps.task import MapTask
@@ -225,9 +232,12 @@ def train_forecaster(
     voyages = opened.voyages(training_seed(seed), runs, example.appetite, example.history)
     if not (series := before([*opened.records(), *(voyage.series for voyage in voyages)], end)):
         raise nothing
-    return _train(
-        use, choice, Task(opened, series, asked, limit, seed, command), out, format, progress, began
-    )
+    task = Task(opened, series, asked, limit, seed, command)
+    if of_clearing:
+        from .clearing.task import ClearingTask, Question
+
+        task = ClearingTask(task, Question.read(thresholds, lasting))
+    return _train(use, choice, task, out, format, progress, began)
 
 
 def _train(

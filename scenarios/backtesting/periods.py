@@ -62,11 +62,12 @@ def split(
     runs: int | None,
     training_runs: int | None,
     forecasters: Sequence[Forecaster],
+    test_samples: int = _TEST_SAMPLES,
 ) -> Periods:
     """At the Unix time `first`, or if that is NaN into runs of different seeds. It ends before `last`."""
     by_seed = is_by_seed(sources, first, training_runs)
     history = max((one.history for one in forecasters), default=0.0)
-    voyages = sources.voyages(seed, runs, _TEST_SAMPLES if by_seed else 1, history)
+    voyages = sources.voyages(seed, runs, test_samples if by_seed else 1, history)
     whole = [*sources.records(), *(voyage.series for voyage in voyages)]
     span = "from {} to {}".format(*period(whole))
     if by_seed and sources.real:

@@ -13,7 +13,7 @@ from ..registry import PluginSource, Registry
 from ..schema import Use
 from .entrants import BASELINES, Entrant
 from .fitting import Progress, command_line
-from .kinds import is_of_maps
+from .kinds import is_of_clearing, is_of_maps
 from .maps.regions import Regions, read_regions
 from .sources import Quantity, Reading, Time, listed_as, listed_sources, positive, unix_time
 from .trial import Backtest, Trial
@@ -30,6 +30,8 @@ def backtest(
     leads: Sequence[Quantity] | None = None,
     cap: Quantity | None = None,
     thresholds: Sequence[Quantity] | None = None,
+    lasting: Quantity | None = None,
+    split: str | None = None,
     regions: Regions | None = None,
     train_regions: Regions | None = None,
     fit: bool = True,
@@ -46,9 +48,10 @@ def backtest(
     """Score forecasters beside persistence and climatology, on station files, grid files or scenarios.
 
     Grid files, a forecaster of maps or a region make it a backtest of wind maps, by default of `wind-unet`.
-    Otherwise it is of visibility, by default of `nowcast`. One that learns is fitted before `test_from`,
-    unless it is a trained model's folder or `fit` is false. Quantities are text with a unit, or numbers in
-    SI. A forecaster that fails is in `summary["failures"]`.
+    A forecaster of clearing, such as `fog-dissipation`, makes it one of when fog lifts, which takes `lasting`
+    and `split="rows"`. Otherwise it is of visibility, by default of `nowcast`. One that learns is fitted
+    before `test_from`, unless it is a trained model's folder or `fit` is false. Quantities are text with a
+    unit, or numbers in SI. A forecaster that fails is in `summary["failures"]`.
     """
     check_free(out)
     registry, listed = Registry(plugins), listed_sources(sources, reading)
@@ -56,6 +59,8 @@ def backtest(
     options = {"test_from": test_from, "test_until": test_until, "leads": leads, "cap": cap}
     options |= {
         "thresholds": thresholds,
+        "lasting": lasting,
+        "split": split,
         "regions": [*map(str, tested)],
         "train_regions": [*map(str, fitted)],
     }
@@ -65,7 +70,8 @@ def backtest(
     labels = list(dict.fromkeys(str(one) for one in one_or_more(forecasters) if one))
     uses = [Use.parse(label) for label in labels if label not in BASELINES]
     entrants = [Entrant.named(use, registry.forecasters, fit) for use in uses]
-    of_maps = is_of_maps(listed, {one.label: one.choice.example for one in entrants}, options)
+    examples = {one.label: one.choice.example for one in entrants}
+    of_maps, of_clearing = is_of_maps(listed, examples, options), is_of_clearing(examples, options)
     unit, usual = ("m/s", GALES) if of_maps else ("m", FOG)
     trial = Trial(
         sources=listed,
@@ -91,6 +97,11 @@ def backtest(
         from .maps.running import backtest_maps
 
         return backtest_maps(trial, tested, fitted)
+    if of_clearing:
+        from .clearing.running import backtest_clearing
+        from .clearing.task import Question
+
+        return backtest_clearing(trial, Question.read(thresholds, lasting), split)
     from .visibility import backtest_visibility
 
     return backtest_visibility(trial, None if cap is None else positive(cap, "--cap", "m"))

@@ -1,4 +1,4 @@
-"""What a backtest was asked, and the steps of its course that are the same for visibility and for maps."""
+"""What a backtest was asked, and the steps of its course that are the same for every kind."""
 
 import math
 import shutil

@@ -63,12 +63,17 @@ def backtest_visibility(trial: Trial, cap: float | None) -> Backtest:
     return trial.finish(task, finished, train_from, period(periods.test), table, details)
 
 
+def check_count(forecasts: int) -> None:
+    if forecasts > MAX_ROWS:
+        raise InputError(
+            f"That is {forecasts:,} forecasts, and the limit is {MAX_ROWS:,}. "
+            "Ask for fewer leads or less time."
+        )
+
+
 def _check_size(forecasters: int, leads: Sequence[float], test: Sequence[Series]) -> None:
     samples = sum(one.own * (one.samples - one.lead_in) for one in test)
-    if (size := forecasters * len(leads) * samples) > MAX_ROWS:
-        raise InputError(
-            f"That is {size:,} forecasts, and the limit is {MAX_ROWS:,}. Ask for fewer leads or less time."
-        )
+    check_count(forecasters * len(leads) * samples)
     if not any(spans(test, lead, 1) for lead in leads):
         raise InputError(
             f"In the test period, no reading of visibility has another {spoken(leads[0])} later, so "

@@ -10,7 +10,7 @@ from ..clock import INSTANT
 from ..errors import RunError
 from ..jit import Table, kernel
 from ..lanes import unsigned
-from ..plugins import BatchForecaster, Forecaster, Readings, training_of
+from ..plugins import BatchForecaster, ClearingForecaster, Forecaster, Readings, training_of
 from ..variables import VARIABLES
 
 EXPECTED, AROUND = "expected_visibility", "visibility_around"
@@ -54,6 +54,25 @@ def _tidy(rows: Table) -> None:
             row[place] = value
 
 
+def thinned_for(forecaster: Forecaster, readings: Readings) -> Readings:
+    """At the interval that it was trained on."""
+    if forecaster.history and (trained := training_of(forecaster)):
+        return readings.every(trained.interval, int(forecaster.history / trained.interval + INSTANT) + 1)
+    return readings
+
+
+def ask_clearing(
+    forecaster: ClearingForecaster, readings: Readings, over: np.ndarray, lasting: float
+) -> np.ndarray:
+    """Its chances for a batch of readings, by world, site and lead."""
+    chances = np.asarray(forecaster.predict(thinned_for(forecaster, readings), over, lasting), float)
+    if chances.shape != (shape := (*readings.intervals.shape, len(forecaster.leads))):
+        raise RunError(f"its chances have the shape {chances.shape}, not {shape} (worlds, sites, leads).")
+    if (np.abs(chances - 0.5) > 0.5 + 1e-6).any():
+        raise RunError("a chance must be from 0 to 1, or NaN for no forecast.")
+    return np.maximum.accumulate(chances.clip(0, 1), axis=-1)
+
+
 def ask(
     example: Forecaster,
     instance: Callable[[int], Forecaster],
@@ -63,8 +82,7 @@ def ask(
     scored: bool = False,
 ) -> Answers:
     """The forecasts for a batch of readings. A forecaster with state has an `instance` for each world."""
-    if example.history and (trained := training_of(example)):
-        readings = readings.every(trained.interval, int(example.history / trained.interval + INSTANT) + 1)
+    readings = thinned_for(example, readings)
     usable = readings.has(example.needs)
     answers = Answers.blank(example, len(usable), len(readings.sites), scored)
     if isinstance(example, BatchForecaster):

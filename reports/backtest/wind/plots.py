@@ -5,13 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from ....forecasters.scores.names import PERSISTENCE
-from ...palette import MUTED
-from ...plot import Axis, plot
-from ...sheet import ROW, Picture, dots
+from ...sheet import Picture
 from ...units import number
 from ...units import speed as knots
 from ..results import Results
-from ..score_plots import diagonal_plot, lead_axis, lead_plots, line_plot, lines_of, percent
+from ..score_plots import diagonal_plot, lead_axis, lead_plots, line_plot, lines_of, ranked_plot
 
 _FEWEST_RANKED, _MOST_RANKED, _LEAST_SHARE = 3, 24, 1e-3
 
@@ -38,24 +36,13 @@ def ranking_plots(results: Results, lead: float, suffix: str) -> Iterator[Pictur
     scores = sorted((one for one in scores if one["skill"] is not None), key=lambda one: one["skill"])
     if len(scores := scores[-_MOST_RANKED:]) < _FEWEST_RANKED:
         return
-    rows = Axis.of([results.name(score["forecaster"]) for score in scores])._replace(ruled=True)
     kinds = {
         "rank": ("Skill, with any 95% interval", ("skill", "skill_low", "skill_high")),
         "rank-speed": ("Skill in the speed alone", ("speed_skill",) * 3),
     }
     for name, (title, keys) in kinds.items():
-        values, zero = (
-            np.array([[score[key] for key in keys] for score in scores], float),
-            {"color": MUTED, "lw": 1.2},
-        )
-        across = Axis.over([0, *values.ravel()], percent, most=4)
-        sheet = plot(title, across, rows, {PERSISTENCE: zero}, (ROW + 2) * len(scores))
-        sheet.line([1j * rows.low, 1j * rows.high], zero)
-        for row, (score, (skill, *ends)) in enumerate(zip(scores, values, strict=True)):
-            colour = results.colours.get(score["forecaster"], MUTED)
-            sheet.line(np.array(ends) + 1j * row, {"color": colour, "lw": 1.5})
-            sheet.line([skill + 1j * row], dots(colour, 6), zorder=3)
-        yield sheet.picture(f"{name}-{suffix}")
+        ranked = [(score["forecaster"], [score[key] for key in keys]) for score in scores]
+        yield ranked_plot(results, title, ranked, PERSISTENCE).picture(f"{name}-{suffix}")
 
 
 def spread_plots(results: Results, lead: float, suffix: str) -> Iterator[Picture]:

@@ -1,0 +1,70 @@
+"""Training a network with one gated layer. It is so small that this takes less time than loading Keras."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+_WIDTH, _BATCH, _EPOCHS, _RATE, _DECAY = 48, 512, 6, 0.006, 1.5
+
+# Noise on the inputs, in standard deviations, keeps it from telling one event from another.
+_NOISE, _NOISE_ROWS = 0.35, 8192
+
+
+class Weights(NamedTuple):
+    """As `nowcast.network.Ensemble` runs them: the first layer's columns are values, then their gates."""
+
+    kernel: np.ndarray
+    bias: np.ndarray
+    last_kernel: np.ndarray
+    last_bias: np.ndarray
+
+
+def _sigmoid(values: np.ndarray) -> np.ndarray:
+    return 0.5 + 0.5 * np.tanh(0.5 * values)
+
+
+def _hidden(weights: Weights, inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    values, gates = np.hsplit(inputs @ weights.kernel + weights.bias, 2)
+    gates = _sigmoid(gates)
+    return values * gates, gates
+
+
+def logits(weights: Weights, inputs: np.ndarray) -> np.ndarray:
+    return (_hidden(weights, inputs)[0] @ weights.last_kernel + weights.last_bias)[:, 0]
+
+
+def log_loss(logit: np.ndarray, cleared: np.ndarray) -> float:
+    return float(np.mean(np.logaddexp(0, logit) - cleared * logit))
+
+
+def gradient(weights: Weights, inputs: np.ndarray, cleared: np.ndarray) -> Weights:
+    """Of the log loss."""
+    hidden, gates = _hidden(weights, inputs)
+    error = (_sigmoid(hidden @ weights.last_kernel + weights.last_bias) - cleared[:, None]) / len(inputs)
+    back = error * weights.last_kernel.T
+    back = np.hstack([back * gates, back * hidden * (1 - gates)])
+    return Weights(inputs.T @ back, back.sum(axis=0), hidden.T @ error, error.sum(axis=0))
+
+
+def epochs(inputs: np.ndarray, cleared: np.ndarray, rng: np.random.Generator) -> Iterator[Weights]:
+    """The weights after each, by AdamW with a warm-up and a cosine decay."""
+    size, rate = inputs.shape[1], (cleared.sum() + 1) / (len(cleared) + 2)
+    start = rng.uniform(-1, 1, (size, 2 * _WIDTH)) / size**0.5
+    first = start, np.zeros(2 * _WIDTH), np.zeros((_WIDTH, 1)), np.log([rate / (1 - rate)])
+    weights = Weights(*(array.astype(np.float32) for array in first))
+    means, squares = ([np.zeros_like(array) for array in weights] for _ in range(2))
+    noise = _NOISE * rng.standard_normal((_NOISE_ROWS + _BATCH, size), np.float32)
+    batches, done = -(-len(inputs) // _BATCH), 0
+    for _ in range(_EPOCHS):
+        for rows in np.resize(rng.permutation(len(inputs)), (batches, _BATCH)):
+            noisy = inputs[rows] + noise[rng.integers(_NOISE_ROWS) :][:_BATCH]
+            share = (done := done + 1) / (batches * _EPOCHS)
+            step = _RATE * float(min(10 * share, 0.5 + 0.5 * np.cos(np.pi * share)))
+            slopes = gradient(weights, noisy, cleared[rows])
+            for array, slope, mean, square in zip(weights, slopes, means, squares, strict=True):
+                mean += 0.1 * (slope - mean)
+                square += 0.01 * (slope * slope - square)
+                array *= 1 - step * _DECAY * (array.ndim > 1)
+                array -= step * mean / (np.sqrt(square / (1 - 0.99**done)) + 1e-7)
+        yield weights
