@@ -25,7 +25,7 @@ class FogDissipation(ClearingForecaster):
 
     name = "fog-dissipation"
     shipped = Path(__file__).with_name("shipped")
-    wants = (*READ[1:], SUN)
+    wants = (*(name for name in READ[1:] if name != "relative_humidity"), SUN)
     adapts = True
     appetite = 200_000
 
