@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 from .. import reports, scenarios
 from ..sim.errors import InputError, RunError
-from . import learning, options
+from . import calibration, learning, options
 from .options import Format
 from .progress import progress_bar
 
@@ -180,6 +180,7 @@ def _conclude(findings: "scenarios.Campaign | scenarios.Falsification", page: Pa
 
 app.command()(learning.train)
 app.command()(learning.backtest)
+app.command()(calibration.calibrate)
 
 
 @app.command()

@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from ..scenarios import Backtest, Campaign, Falsification, RunResult, Training
+    from ..scenarios import Backtest, Calibration, Campaign, Falsification, RunResult, Training
 
 __all__ = [
     "write_backtest_report",
+    "write_calibration_report",
     "write_campaign_report",
     "write_falsification_report",
     "write_junit",
@@ -42,6 +43,13 @@ def write_backtest_report(backtest: Backtest) -> Path:
 
     writers = {"wind": write_wind_page, "clearing": write_clearing_page}
     return writers.get(backtest.summary.get("forecast", ""), write_backtest_page)(backtest)
+
+
+def write_calibration_report(calibration: Calibration) -> Path:
+    """The same for a calibration, with its simulated weather beside the record, in its folder."""
+    from .calibration.page import write_calibration_page
+
+    return write_calibration_page(calibration)
 
 
 def write_campaign_report(campaign: Campaign, worst: int = 6) -> Path:

@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from .authoring import available, check, new
     from .backtesting.running import backtest
     from .backtesting.trial import Backtest
+    from .calibration.running import Calibration, calibrate
     from .campaigns.falsifying import Falsification, falsify
     from .campaigns.result import Campaign, open_campaign
     from .campaigns.running import campaign
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 
 _MODULES = {
     "Backtest": ".backtesting.trial",
+    "Calibration": ".calibration.running",
     "Campaign": ".campaigns.result",
     "CompiledScenario": ".compiler",
     "Falsification": ".campaigns.falsifying",
@@ -36,6 +38,7 @@ _MODULES = {
     "available": ".authoring",
     "backtest": ".backtesting.running",
     "bundled_scenarios": ".loader",
+    "calibrate": ".calibration.running",
     "campaign": ".campaigns.running",
     "check": ".authoring",
     "compare": ".comparison",
@@ -58,6 +61,7 @@ _MODULES = {
 
 __all__ = [
     "Backtest",
+    "Calibration",
     "Campaign",
     "CompiledScenario",
     "Falsification",
@@ -69,6 +73,7 @@ __all__ = [
     "available",
     "backtest",
     "bundled_scenarios",
+    "calibrate",
     "campaign",
     "check",
     "compare",

@@ -4,6 +4,7 @@ from itertools import chain
 
 from ...scenarios.phrases import counted
 from ..campaign.words import Json
+from ..columns import aligned
 from ..units import ABSENT, duration
 from .clearing import words as clearing
 from .words import is_of_wind, metres, missing_intervals, share, skill_texts, speed, unscored
@@ -11,7 +12,6 @@ from .words import is_of_wind, metres, missing_intervals, share, skill_texts, sp
 _SKILL = ("skill", "95% interval")
 _OF_VISIBILITY = ("lead", "forecaster", "forecasts", "RMSE", "MAE", *_SKILL, "90% covers")
 _OF_WIND = ("lead", "forecaster", "maps", "RMSE", "MAE", *_SKILL, "90% covers", "speed RMSE", "speed skill")
-_NAMED = 2  # columns of words, which come first
 _MOST_REGIONS = 6
 
 
@@ -42,10 +42,10 @@ def _of_clearing(summary: Json) -> list[str]:
     scores, count = summary["scores"], len(summary["leads_s"])
     means = [(label, share(skill, signed=True)) for label, skill in clearing.mean_skills(scores)]
     return [
-        *_aligned(list(clearing.chance_rows(scores))),
-        *(["", *_aligned([("over all leads", "mean skill"), *means], 1)] if count > 1 else []),
+        *aligned(list(clearing.chance_rows(scores))),
+        *(["", *aligned([("over all leads", "mean skill"), *means], [0])] if count > 1 else []),
         "",
-        *_aligned(list(clearing.time_rows(scores)), 1),
+        *aligned(list(clearing.time_rows(scores)), [0]),
         "",
         clearing.question(summary),
         f"Skill is 1 - Brier score / climatology's, on {counted(summary['events']['test'], 'event')}.",
@@ -57,18 +57,7 @@ def _of_clearing(summary: Json) -> list[str]:
 
 def _table(scores: list[Json], of_wind: bool) -> list[str]:
     cells = (_cells(score, of_wind) for score in sorted(scores, key=lambda score: score["lead_s"]))
-    return _aligned([_OF_WIND if of_wind else _OF_VISIBILITY, *cells])
-
-
-def _aligned(rows: list[tuple[str, ...]], named: int = _NAMED) -> list[str]:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return [
-        "  ".join(
-            cell.ljust(width) if column < named else cell.rjust(width)
-            for column, (cell, width) in enumerate(zip(row, widths, strict=True))
-        ).rstrip()
-        for row in rows
-    ]
+    return aligned([_OF_WIND if of_wind else _OF_VISIBILITY, *cells])
 
 
 def _cells(score: Json, of_wind: bool) -> tuple[str, ...]:

@@ -1,5 +1,6 @@
 """A station's record as calibration takes it: one place, and reports at regular times."""
 
+import calendar
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -13,16 +14,18 @@ from ...sim.earth import MEAN_RADIUS, to_normal
 from ...sim.errors import InputError
 from ...sim.variables import VARIABLES
 from ..compiler.station import chosen_station, station_label
-from .statistics import FOG, HOUR
+from ..phrases import counted
+from .statistics import FOG, HOUR, spells
 
 CALIBRATED = tuple(VARIABLES)[:9]
 
 _SPARSEST = 6 * HOUR
-_FEWEST_REPORTS = 100  # of a variable, for the station to count as having it
+FEWEST_REPORTS = 100  # of a variable, for the station to count as having it
 _FARTHEST = 100e3  # metres from its usual place, for all but a tenth of the reports
 _ZERO_VISIBILITY = 50.0  # a report of zero means less than the least step, which is at most 100 m
 _USUAL_CAP = 0.1  # of the reports that reach a cap, the share that stop at it if it is the ceiling
 _DENSE_FOG = 200.0
+_FEWEST_DAYS, _FEWEST_SPELLS = 5, 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,12 +75,13 @@ def record_of(station: Station) -> Record:
     """Hourly if the station reports that often, with the latest report at each hour and never a mean."""
     title = f"{station.files[0]}: Station {station_label(station)}"
     reports = station.table.rename(columns={VARIABLES[name].column: name for name in CALIBRATED})
-    names = [name for name in CALIBRATED if name in reports and reports[name].count() >= _FEWEST_REPORTS]
+    names = [name for name in CALIBRATED if name in reports and reports[name].count() >= FEWEST_REPORTS]
+    too_few = InputError(
+        f"{title} has too little to calibrate on. That takes {FEWEST_REPORTS} reports of some variable of "
+        "the weather, an hour or more apart. See `offing inspect`."
+    )
     if not names:
-        raise InputError(
-            f"{title} has too few reports to calibrate on: {len(reports):,}, and no variable of the "
-            f"weather in {_FEWEST_REPORTS} of them. See `offing inspect`."
-        )
+        raise too_few
     cadence = routine(reports["time"][reports[names[0]].notna()])
     if cadence.interval > _SPARSEST:
         raise InputError(
@@ -88,10 +92,33 @@ def record_of(station: Station) -> Record:
     lat, lon = _place(reports, title)
     ceiling = _cap_visibility(reports) if "visibility" in names else math.inf
     table = _trimmed(_on_grid(reports, names, cadence))
+    if table.empty:
+        raise too_few
     name = station.place or station.name
     return Record(
         name, lat, lon, cadence.interval, table, ceiling, station.credit, station.files, station.notes
     )
+
+
+def shortcomings(record: Record) -> list[str]:
+    """Sentences on what it is too short to show."""
+    days = (
+        np.bincount(record.times.month, record.table.iloc[:, 0].notna(), 13) * record.interval / (24 * HOUR)
+    )
+    notes = []
+    if lacking := [calendar.month_abbr[month] for month in range(1, 13) if days[month] < _FEWEST_DAYS]:
+        notes.append(
+            f"The record has under {_FEWEST_DAYS} days of {', '.join(lacking)}. The weather of "
+            f"{'those months' if lacking[1:] else 'that month'} is not the station's own."
+        )
+    if (
+        "visibility" in record.table
+        and (count := len(spells(record.table["visibility"])[0])) < _FEWEST_SPELLS
+    ):
+        notes.append(
+            f"The record has {counted(count, 'spell')} of fog, too few to settle how fog behaves there."
+        )
+    return notes
 
 
 def as_reported(weather: pd.DataFrame, record: Record) -> pd.DataFrame:
@@ -178,6 +205,6 @@ def _on_grid(reports: pd.DataFrame, names: list[str], cadence: Cadence) -> pd.Da
 
 
 def _trimmed(table: pd.DataFrame) -> pd.DataFrame:
-    kept = table.loc[:, table.count() >= _FEWEST_REPORTS]
+    kept = table.loc[:, table.count() >= FEWEST_REPORTS]
     rows = np.flatnonzero(kept.notna().to_numpy().any(axis=1))
     return kept.iloc[rows[0] : rows[-1] + 1] if len(rows) else kept.iloc[:0]
