@@ -18,6 +18,7 @@ from .compiler import CompiledScenario
 # world by itself, and where plug-ins serve all at once.
 _TICKS_ONE_BY_ONE, _TICKS_TOGETHER = 3_000, 200_000
 _MOST_WORLDS, _MOST_BYTES = 1024, 100_000_000
+_USUAL_DELAY = 1.5  # times the passage
 
 _MAP_CELL_BYTES = 16  # at each lead of a forecast
 
@@ -30,7 +31,10 @@ def batch_size(compiled: CompiledScenario) -> int:
         or not (gives_orders(one) if isinstance(one, Agent) else one.gives)
         for one in _plugins(compiled)
     )
-    each = max(worlds.ships.size * worlds.clocks["duration"][0] / worlds.clocks["tick"][0], 1)
+    # A scenario with a port leaves time for the longest fog, but most voyages end long before that.
+    due = worlds.ships["due_at"][0]
+    span = min(worlds.clocks["duration"][0], _USUAL_DELAY * due.max() if due.all() else np.inf)
+    each = max(worlds.ships.size * span / worlds.clocks["tick"][0], 1)
     affordable = (_TICKS_TOGETHER if together else _TICKS_ONE_BY_ONE) / each
     state = worlds.sites.size * sum(getattr(one, "bytes_per_site", 0) for one in _plugins(compiled))
     state += sum(

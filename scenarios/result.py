@@ -23,6 +23,7 @@ from .provenance import Provenance
 
 FORMAT_VERSION = 1
 TABLES = ("track", "readings", "forecasts", "events")
+PORT_TABLES = ("ports", "clearing")
 
 
 class RunResult(Recording):
@@ -129,7 +130,7 @@ class RunResult(Recording):
 
     def write(self, folder: Path, format: TableFormat = "parquet") -> None:
         """The files of `save`, into a folder that is being prepared."""
-        for name in TABLES:
+        for name in TABLES + PORT_TABLES * bool(self.setup.ports):
             write_table(getattr(self, name), folder / name, format)
         paths = dict(iter(self.path.groupby("vessel", sort=False)))
         if paths:

@@ -51,7 +51,7 @@ class Simulation:
         worlds = self._drawn.worlds
         self._recorder = recorder = Recorder(worlds)
         self._engine = engine = Engine(self.compiled.setup, worlds, recorder.events.log)
-        recorder.attach(worlds, engine.tracks, engine.readings, engine.feeds)
+        recorder.attach(worlds, engine.tracks, engine.readings, engine.feeds, engine.clearing)
         engine.observers += [recorder, self._wake]
         self.env = engine.env
         self.weather = Weather(worlds.skies, worlds.systems[0], engine.setup.replay)
@@ -90,7 +90,10 @@ class Simulation:
             raise InputError(f"Unknown event {kind!r}. {suggest(kind, HAPPENINGS)}")
         setup = self._engine.setup
         subjects = [name for vessel in setup.vessels for name in (*vessel.site_names, *vessel.waypoint_names)]
-        if subject not in (None, *(subjects := [*subjects, *(one.name for one in setup.requirements)])):
+        if subject not in (
+            None,
+            *(subjects := [*subjects, *setup.ports, *(one.name for one in setup.requirements)]),
+        ):
             raise InputError(f"Nothing is named {subject!r}. {suggest(subject, subjects)}")
         self._listeners.append((kind, subject, event := self.env.event()))
         return event
@@ -170,9 +173,8 @@ class VesselHandle:
     def view(self) -> View:
         """What its agent would be shown."""
         self._engine.start()
-        return self._pilot.view(
-            0, self._pilot.inbox(self._engine.readings).collect(np.array([0])).of_world(0)
-        )
+        inboxes = self._pilot.inboxes(self._engine.readings)
+        return self._pilot.view(0, *(inbox.collect(np.array([0])).of_world(0) for inbox in inboxes))
 
     def order(
         self, speed: float | None = None, course: float | None = None, heading: float | None = None
@@ -190,9 +192,11 @@ class VesselHandle:
     def fail(self, site: str, fault: str, **details: str) -> None:
         """Start a fault now. `details` are a scenario's `sensor`, `bias` and, as `duration`, its `for`."""
         worlds, names = self._engine.worlds, self._engine.setup.vessels[self._index].site_names
-        if site not in names:
-            raise InputError(f"Unknown site {site!r}. {suggest(site, names)}")
-        index = self._ship["sites"][0] + names.index(site)
+        sites = dict(zip(self._engine.setup.ports, worlds.ports["site"][0], strict=True))
+        sites |= {name: self._ship["sites"][0] + number for number, name in enumerate(names)}
+        if site not in sites:
+            raise InputError(f"Unknown site {site!r}. {suggest(site, sites)}")
+        index = sites[site]
         if fault == "lost" and worlds.sites["kind"][0, index] != DRONE:
             raise InputError(f"Only a drone can be lost, and {site!r} is not one.")
         typed = {"for" if key == "duration" else key: value for key, value in details.items()}

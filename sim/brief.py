@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .earth import to_lat_lon
+from .ports.tables import ENTERS
 from .signals import SIGNALS
 
 if TYPE_CHECKING:
@@ -77,7 +78,7 @@ class Brief:
     step: float
     tick: float  # the least time between two orders
     duration: float
-    deadline: float  # for arriving: the duration, unless a requirement sets an earlier one
+    deadline: float  # for the route's end: the duration or a requirement's, less the pilotage into a port
     requirements: tuple[Requirement, ...]  # the vessel's, with one for each zone
     speed_limits: Mapping[str, float]  # by zone; the other zones are no-go
     uncharted: Area  # the rim of replayed data and its holes, where a voyage cannot go on
@@ -99,6 +100,8 @@ def brief_of(setup: Setup, worlds: Worlds, world: int, vessel: int, uncharted: A
         for about, check in zip(setup.requirements[own], checks, strict=True)
     )
     limits = zip(setup.zones, worlds.limits["speed_limit"][world].tolist(), strict=True)
+    calls = worlds.calls[world, slice(*ship["calls"])]
+    pilotage = worlds.ports["pilotage"][world, calls["port"][calls["role"] == ENTERS]].sum()
     return Brief(
         Hull(*(float(ship[name]) for name in Hull._fields)),
         *to_lat_lon(route["position"]),
@@ -108,7 +111,7 @@ def brief_of(setup: Setup, worlds: Worlds, world: int, vessel: int, uncharted: A
         step=setup.step,
         tick=setup.tick,
         duration=duration,
-        deadline=float(checks["within"][checks["awaits_arrival"]].min(initial=duration)),
+        deadline=float(checks["within"][checks["awaits_arrival"]].min(initial=duration) - pilotage),
         requirements=requirements,
         speed_limits={name: limit for name, limit in limits if not math.isnan(limit)},
         uncharted=uncharted,

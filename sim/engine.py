@@ -18,6 +18,8 @@ from .land import stack_outlines
 from .lanes import WIDTH
 from .logs import Log, new_log
 from .pilots import Pilot
+from .ports.feeds import ClearingFeed, clearing_feeds
+from .ports.harbour import port_phase
 from .requirements.watch import watch
 from .sensors.deliver import deliver
 from .sensors.measure import measure
@@ -27,8 +29,6 @@ from .variables import SENSED
 from .vessels.encounters import meet
 from .vessels.sail import sail
 from .vessels.tables import TRACK, WAITING
-from .weather.local.field import link_local
-from .weather.ocean.field import link_ocean
 from .weather.sampling import extras_for, new_block
 from .world import Setup, Worlds
 
@@ -51,7 +51,7 @@ class Engine:
     """Runs a batch of worlds, each on its own clock. It takes over the arrays that it is given.
 
     Between steps it can be reset, copied or pickled: all of its state is in arrays and plug-in instances.
-    If the caller knows that readings and forecasts go `unread`, only those that decide a departure are made.
+    If the caller knows that readings and forecasts go `unread`, only those of departures and ports are made.
     If they are `all_read`, every variable is measured, whether or not a plug-in asks for it.
     """
 
@@ -75,12 +75,19 @@ class Engine:
             for choice in own.forecasters
             if choice.example.gives and not unread
         ]
+        self.clearing = [
+            feed
+            for vessel in range(0 if unread else len(setup.vessels))
+            for feed in clearing_feeds(setup, worlds, vessel, self.feeds_of(vessel))
+        ]
         self.pilots = [
             (PolicyPilot if isinstance(own.agent.example, Policy) else Pilot)(
-                setup, worlds, vessel, self.feeds_of(vessel)
+                setup, worlds, vessel, self.feeds_of(vessel), self.clearing_of(vessel)
             )
             for vessel, own in enumerate(setup.vessels)
         ]
+        for feed in self.clearing:
+            feed.stops_at_anchor = feed.call == self.pilots[feed.vessel].last_call and not self._all_read
         self.observers: list[Call] = []  # called after each tick
         self._tick, self._ticks_per_step = setup.tick, ticks_per_step(setup.step)
         self.retired = False  # once set, the processes end, and so does SimPy's `run`
@@ -89,6 +96,9 @@ class Engine:
 
     def feeds_of(self, vessel: int) -> list[Feed]:
         return [feed for feed in self.feeds if feed.vessel == vessel]
+
+    def clearing_of(self, vessel: int) -> list[ClearingFeed]:
+        return [feed for feed in self.clearing if feed.vessel == vessel]
 
     def start(self) -> None:
         """Bring every world to time zero. `step` does so if need be."""
@@ -131,7 +141,7 @@ class Engine:
     def spin_up(self, rows: np.ndarray) -> None:
         """Bring the fresh worlds in some rows to time zero. The others must be running, or over."""
         self._started = True
-        for plugin in (*self.feeds, *self.pilots):
+        for plugin in (*self.feeds, *self.clearing, *self.pilots):
             plugin.reset(rows)
         paused = self.worlds.clocks["paused"]
         paused[:] = True
@@ -155,10 +165,7 @@ class Engine:
         return int(self.env.now / self._tick + _TICK_ROUNDING)
 
     def _wire(self, now: float) -> None:
-        if self.setup.has_ocean:
-            link_ocean()
-        if self.setup.has_climate:
-            link_local()
+        self.setup.link_weather()
         self._phases = self._bind_phases()
         self.env, self._alarm = simpy.Environment(now), None
         for phase in range(len(self._phases)):
@@ -189,6 +196,9 @@ class Engine:
         extras = extras_for(SENSED if shown_everything else needed)
         sailing = w.clocks, w.ships, tracks, w.waypoints, w.limits, zones, land, events
         move, self._sail_again = [bind(sail, True, *sailing)], bind(sail, False, *sailing)
+        if setup.ports:
+            of_ports = SENSED if shown_everything else [name for feed in self.clearing for name in feed.reads]
+            move += port_phase(setup, w, tracks, ring, extras_for(of_ports), events)
         if len(setup.vessels) > 1 or setup.traffic:
             move.append(bind(meet, w.clocks, w.ships, tracks, setup.traffic))
         around = land, zones, setup.traffic
@@ -199,7 +209,7 @@ class Engine:
             move,
             [bind(measure, *weather, w.ships, tracks, w.waypoints, *sensing, events)] if self._senses else [],
             [bind(deliver, *delivering)] if self._senses else [],
-            [feed.phase(ring) for feed in self.feeds],
+            [*(feed.phase(ring) for feed in self.feeds), *(feed.phase(w, ring) for feed in self.clearing)],
             [pilot.phase(ring) for pilot in pilots],
             self.observers,
         ]

@@ -7,7 +7,7 @@ from .records import record
 if TYPE_CHECKING:
     from .world import Setup
 
-# The subject of an event is the number of a waypoint, of a requirement, or of a drone's site.
+# The subject of an event is the number of a waypoint, of a requirement, of a drone's site, or of a port.
 HAPPENINGS = (
     "departed",
     "waypoint_passed",
@@ -19,6 +19,10 @@ HAPPENINGS = (
     "drone_recalled",
     "drone_landed",
     "drone_lost",
+    "queued",
+    "admitted",
+    "port_closed",
+    "port_opened",
 )
 (
     DEPARTED,
@@ -31,7 +35,13 @@ HAPPENINGS = (
     DRONE_RECALLED,
     DRONE_LANDED,
     DRONE_LOST,
+    QUEUED,
+    ADMITTED,
+    PORT_CLOSED,
+    PORT_OPENED,
 ) = range(len(HAPPENINGS))
+
+NO_VESSEL = -1
 
 EVENT = record(time="f8", vessel="i4", happening="i4", subject="i4")
 
@@ -52,8 +62,12 @@ def describe_event(setup: "Setup", row: tuple[float, int, int, int]) -> Event:
         subject = setup.requirements[number].name
     elif happening == DEPARTED:
         subject = ""
+    elif happening >= QUEUED:
+        subject = setup.ports[number]
     else:
         subject = setup.vessels[vessel].site_names[
             number - sum(len(v.site_names) for v in setup.vessels[:vessel])
         ]
-    return Event(time, setup.vessels[vessel].name, HAPPENINGS[happening], subject)
+    return Event(
+        time, "" if vessel == NO_VESSEL else setup.vessels[vessel].name, HAPPENINGS[happening], subject
+    )

@@ -16,6 +16,9 @@ from .forecasts.feed import Feed
 from .forecasts.forecast import Forecast, Outlook
 from .land import Area
 from .plugins import Agent, Contact, Order, Readings, View
+from .ports.feeds import ClearingFeed
+from .ports.harbour import port_view
+from .ports.tables import ENTERS
 from .records import bearing_of, toward
 from .schedule import Schedule
 from .sensors.inbox import Inbox
@@ -86,8 +89,16 @@ def _contacts(echoes: np.ndarray) -> list[Contact]:
 class Pilot:
     """One vessel's agent, in every world."""
 
-    def __init__(self, setup: Setup, worlds: Worlds, vessel: int, feeds: Sequence[Feed]) -> None:
+    def __init__(
+        self,
+        setup: Setup,
+        worlds: Worlds,
+        vessel: int,
+        feeds: Sequence[Feed],
+        clearing: Sequence[ClearingFeed],
+    ) -> None:
         self._setup, self._worlds, self._vessel, self._feeds = setup, worlds, vessel, feeds
+        self._calls, self._clearing = range(*worlds.ships["calls"][0, vessel]), clearing
         self._choice = setup.vessels[vessel].agent
         self._schedule = Schedule(worlds, vessel, self._choice.example.interval or setup.step, 0.0)
         self._instances: dict[int, Agent] = {}
@@ -96,6 +107,9 @@ class Pilot:
         self.notes: dict[int, list[tuple[float, str]]] = {}  # what the agent has said in each world, and when
         self.overruled = np.zeros(worlds.size, bool)
         self.silent = not gives_orders(self._choice.example)
+        is_bound = bool(self._calls) and worlds.calls["role"][0, self._calls[-1]] == ENTERS
+        # The call from which it gives no more orders.
+        self.last_call = self._calls[-1] if is_bound and self._choice.example.rests_at_anchor else None
 
     def reset(self, rows: np.ndarray) -> None:
         for kept in filter(None, (self._briefs, self._forecasts, self.notes)):
@@ -109,14 +123,20 @@ class Pilot:
                 self._instances[row] = self._choice.start(seed, self._setup.vessels[self._vessel].name)
 
     def phase(self, ring: np.ndarray) -> Callable[[], None]:
-        inbox = self.inbox(ring)
-        return lambda: self._decide(inbox)
+        inboxes = self.inboxes(ring)
+        return lambda: self._decide(inboxes)
 
-    def inbox(self, ring: np.ndarray) -> Inbox:
-        names = self._setup.vessels[self._vessel].site_names
-        return Inbox(self._worlds, ring, self._vessel, names, self._choice.example.history, SENSED)
+    def inboxes(self, ring: np.ndarray) -> list[Inbox]:
+        """The vessel's own, and then that of each port that it calls at."""
+        setup, worlds = self._setup, self._worlds
+        sites = [(worlds.ships["sites"][0, self._vessel, 0], setup.vessels[self._vessel].site_names)]
+        sites += [
+            (worlds.ports["site"][0, n], (setup.ports[n],)) for n in worlds.calls["port"][0, self._calls]
+        ]
+        history = self._choice.example.history
+        return [Inbox(worlds, ring, int(first), names, history, SENSED) for first, names in sites]
 
-    def view(self, world: int, readings: Readings) -> View:
+    def view(self, world: int, readings: Readings, *of_ports: Readings) -> View:
         ship = self._worlds.ships[world, self._vessel]
         if world not in self._briefs:
             self._briefs[world] = brief_of(self._setup, self._worlds, world, self._vessel, self._uncharted)
@@ -125,6 +145,7 @@ class Pilot:
         bearing, _, distance = wgs84().inv(
             own.lon, own.lat, brief.route_lon[waypoint], brief.route_lat[waypoint]
         )
+        to_go = distance + float(self._worlds.waypoints["remaining"][world, ship["leg"]])
         return View(
             time=readings.time,
             lat=own.lat,
@@ -147,6 +168,11 @@ class Pilot:
             zones=dict(self._setup.zones),
             traffic=tuple(others),
             brief=brief,
+            to_go=to_go,
+            ports=tuple(
+                port_view(self._setup, self._worlds, world, call, to_go, own, self._clearing)
+                for call, own in zip(self._calls, of_ports, strict=True)
+            ),
         )
 
     @cached_property
@@ -176,15 +202,17 @@ class Pilot:
 
     def _take_due(self) -> np.ndarray:
         rows = self._schedule.take_due()
+        if self.last_call is not None:
+            rows = rows[self._worlds.calls["asked_at"][rows, self.last_call] == np.inf]
         return rows[~self.overruled[rows]]
 
-    def _decide(self, inbox: Inbox) -> None:
+    def _decide(self, inboxes: Sequence[Inbox]) -> None:
         rows = self._take_due()
         if not len(rows):
             return
-        readings = inbox.collect(rows)
+        readings = [inbox.collect(rows) for inbox in inboxes]
         for number, row in enumerate(rows.tolist()):
-            view = self.view(row, readings.of_world(number))
+            view = self.view(row, *[own.of_world(number) for own in readings])
             with self._choice.blamed(self._worlds.clocks["seed"][row], view.time):
                 order = self._instances[row].act(view)
                 give_order(self._worlds.ships[row, self._vessel], order)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from .forecasts.forecast import Outlook
     from .forecasts.series import TrainingData
     from .land import Area
+    from .ports.view import PortView
 
 __all__ = [
     "Agent",
@@ -249,12 +251,24 @@ class View:
     zones: Mapping[str, Area]
     traffic: tuple[Contact, ...]  # nearest first
     brief: Brief
+    to_go: float = math.nan  # metres to the end of the route, by way of its waypoints
+    ports: tuple[PortView, ...] = ()  # those that it leaves, passes and is bound for, in that order
+
+    @property
+    def port(self) -> PortView | None:
+        """The next that has yet to let it through, less any channel that it has left aside."""
+        for port in self.ports:
+            is_ahead = port.role != "via" or port.distance > 0 or port.queued_at < math.inf
+            if is_ahead and port.admitted_at == math.inf:
+                return port
+        return None
 
 
 class Agent(Plugin):
     """Gives a vessel its orders."""
 
     sets_out: bool = False  # the ship starts on the heading and speed of its first order, not the route's
+    rests_at_anchor: bool = False  # it is not called once the ship waits off the port that it is bound for
 
     def act(self, view: View) -> Order:
         return Order()

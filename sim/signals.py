@@ -14,6 +14,7 @@ SIGNALS = {
     "stopping_distance": "m",
     "underway": "",
     "arrived": "",
+    "waiting": "s",
 }
 (
     VISIBILITY,
@@ -28,6 +29,7 @@ SIGNALS = {
     STOPPING_DISTANCE,
     UNDERWAY,
     ARRIVED,
+    WAITING,
     FIRST_ZONE,
 ) = range(len(SIGNALS) + 1)
 

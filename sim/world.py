@@ -30,6 +30,9 @@ class Worlds(NamedTuple):
     checks: np.ndarray
     comparisons: np.ndarray
     map_sensors: np.ndarray
+    ports: np.ndarray
+    servers: np.ndarray
+    calls: np.ndarray
 
     @property
     def size(self) -> int:
@@ -93,10 +96,21 @@ class Setup:
     traffic_names: tuple[str, ...] = ()  # of the recorded ships
     has_ocean: bool = False  # its worlds have an ocean's climate, or lows with tracks
     has_climate: bool = False  # they have that of one region
+    ports: tuple[str, ...] = ()  # their names
 
     @property
     def tick(self) -> float:
         return self.step / ticks_per_step(self.step)
+
+    def link_weather(self) -> None:
+        """Compile the parts of the weather that kernels call through a pointer, if these worlds have them."""
+        from .weather.local.field import link_local
+        from .weather.ocean.field import link_ocean
+
+        if self.has_ocean:
+            link_ocean()
+        if self.has_climate:
+            link_local()
 
     def __deepcopy__(self, memo: object) -> "Setup":
         return self  # nothing changes it, and its data can be large

@@ -270,3 +270,45 @@ def wind_file(tmp_path):
         return folder / f"{name}.nc"
 
     return write
+
+
+@pytest.fixture
+def reports_of(station_csv):
+    """Weather from a station that reports each 10 min, from 2 days before the default start to 3 days after.
+
+    The visibility is 20 km but for the spells, each of which is from and until so many hours, and metres.
+    """
+    import numpy as np
+    import pandas as pd
+
+    def weather(*spells):
+        minutes = np.arange(-48 * 60, 72 * 60, 10)
+        visibility = np.full(len(minutes), 20_000)
+        for first, last, metres in spells:
+            visibility[(minutes >= round(60 * first)) & (minutes < round(60 * last))] = metres
+        times = pd.Timestamp(START) + pd.to_timedelta(minutes, "min")
+        table = pd.DataFrame({"time": times, "lat": 0.0, "lon": 0.0, "visibility_m": visibility})
+        return {"station": station_csv(table)}
+
+    return weather
+
+
+@pytest.fixture
+def port_call(scenario_file, reports_of):
+    """Write a scenario of 24 h in which a ship sails for 3 h at 6 m/s to a port with ideal sensors.
+
+    `spells` are as for `reports_of`. `port` and `ship` add keys, and so does any other.
+    """
+
+    def write(*spells, port=None, ship=None, others=(), weather=None, **keys):
+        harbour = {"name": "haven", "position": (0, 0), "sensors": {"ideal": True}} | (port or {})
+        passage = {
+            "route": [(0, -65_000), (0, 0)],
+            "arrival_radius": "200 m",
+            "speed": "6 m/s",
+            "to": "haven",
+        }
+        keys = {"duration": "24 h", "ports": [harbour]} | keys
+        return scenario_file(passage | (ship or {}), weather or reports_of(*spells), others, **keys)
+
+    return write

@@ -26,7 +26,7 @@ class Planner(Agent):
 
     name = "planner"
     interval = 1e-3  # at every tick
-    sets_out = True
+    sets_out = rests_at_anchor = True
     careful = False  # whether it keeps limits of its own on the weather, where the requirements set none
 
     def __init__(

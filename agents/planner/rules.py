@@ -34,6 +34,7 @@ _TOLERANCES = {
     "stopping_distance": (0.02, 5.0),
     "underway": (0.0, 0.1),
     "arrived": (0.0, 0.1),
+    "waiting": (0.0, 1e-3),
 }
 _TOLERANCE_OF_ZONE = (0.0, 40.0)
 

@@ -18,7 +18,7 @@ from ...sim.clock import CLOCK, INSTANT, ticks_per_step
 from ...sim.data.grids.axes import Box
 from ...sim.errors import InputError, suggest
 from ...sim.land import Area
-from ...sim.plugins import Choice, MapForecaster
+from ...sim.plugins import Choice, ClearingForecaster, MapForecaster
 from ...sim.records import fill
 from ...sim.sensors.tables import MAP_SENSOR
 from ...sim.variables import SENSED, SUN
@@ -30,9 +30,11 @@ from ..schema import Scenario, Use
 from ..source import Key
 from .caps import refuse_limits_above, warn_of_limits_above
 from .climate import ClimatePlan
+from .conditioning import Conditioning
 from .draws import MAX_DRAWS, Draws, is_drawn
 from .maps import MapPlan, joined_box
 from .ocean import OceanPlan
+from .ports import PortPlan
 from .replay import Replayed, box_around
 from .requirements import RequirementPlan
 from .routes import RoutePlan, draw_patrols
@@ -79,22 +81,23 @@ class CompiledScenario:
         self._vessels = tuple(map(self._set_up_vessel, range(len(scenario.vessels))))
         self._tick = scenario.step / ticks_per_step(scenario.step)
 
-        history = max(
-            choice.example.history
-            for own in self._vessels
-            for choice in (own.agent, *own.forecasters)
-            if not isinstance(choice.example, MapForecaster)
-        )
-        self._readings_kept = self._sensors.readings_kept(history, self._tick)
+        plugins = [choice.example for own in self._vessels for choice in (own.agent, *own.forecasters)]
+        readers = [one for one in plugins if not isinstance(one, MapForecaster)]
+        history = max(one.history for one in readers if not isinstance(one, ClearingForecaster))
+        port_history = max(one.history for one in readers) if scenario.ports else history
+        self._readings_kept = self._sensors.readings_kept(port_history, self._tick)
+        self._ports, self._conditioning = PortPlan(scenario, port_history), Conditioning(scenario)
         needed = history + self._sensors.longest_delay if history else 0.0
         self._spin_up_ticks = math.ceil(
             (needed if scenario.spin_up is None else scenario.spin_up) / self._tick - INSTANT
         )
         self.spin_up = self._spin_up_ticks * self._tick
+        self._lookback = max(self.spin_up, self._ports.lookback)
         earliest, latest = bounds(scenario.start)
-        self._window = earliest - self.spin_up, latest + bounds(scenario.duration)[1]
+        self._window = earliest - self._lookback, latest + bounds(scenario.duration)[1]
         self.replayed = Replayed(scenario, *self._window)
         refuse_limits_above(self.replayed.visibility_cap, scenario)
+        self._ports.check_record(self.replayed)
         named = {"world": Area.world(), "none": Area.empty()}
         self.land = (
             named[scenario.land] if isinstance(scenario.land, str) else self._area(scenario.land, ("land",))
@@ -136,6 +139,7 @@ class CompiledScenario:
             requirements=self.requirements,
             reward=RewardWeights(**dict(self.scenario.reward)),
             traffic=self.traffic.pack() if self.traffic else None,
+            ports=self._ports.names,
             has_ocean=self.ocean.exists,
             has_climate=bool(self._climate),
             traffic_names=self.traffic.names if self.traffic else (),
@@ -160,7 +164,9 @@ class CompiledScenario:
         Without `sailing`, a voyage that no draw makes possible is no error, so that its weather can be had.
         """
         seeds = _checked(seeds)
-        draws = Draws(seeds, uniforms or self._stored_uniforms.of(seeds), omitted=omitted)
+        given = uniforms or self._stored_uniforms.of(seeds)
+        own_seeds, seeds = seeds, self._conditioned(seeds, steered=bool(given) or omitted is not None)
+        draws = Draws(seeds, given, omitted=omitted)
         worlds = self._draw_worlds(draws, sailing)
         drawn = Draw(worlds, draws.values, draws.uniforms, np.zeros(len(seeds), int), draws.places)
         for name in draws.given.keys() - draws.uniforms.keys():
@@ -184,12 +190,24 @@ class CompiledScenario:
             for kept, new in ((drawn.parameters, draws.values), (drawn.uniforms, draws.uniforms)):
                 for name in kept:
                     kept[name][rows] = new[name]
+        worlds.clocks["seed"] = own_seeds
         if sailing and not self._checked_once:
             warn_of_speeds(drawn.worlds, [vessel.name for vessel in self.scenario.vessels])
             warn_of_limits_above(self.replayed.visibility_cap, self.scenario, drawn.worlds.ships[0])
             self._warn_of_distances(drawn.worlds)
             self._checked_once = True
         return drawn
+
+    def _conditioned(self, seeds: np.ndarray, steered: bool) -> np.ndarray:
+        """The seeds whose worlds stand for these."""
+        if not self._conditioning.wanted:
+            return seeds
+        if steered:
+            message = "A search sets the draws itself. Remove this key, or run a plain campaign."
+            raise self.scenario.source.error(self._conditioning.key, message)
+        return self._conditioning.stand_ins(
+            seeds, lambda: self.setup, lambda draw: self._draw_worlds(draw, False)
+        )
 
     def _draw_worlds(self, draw: Draws, sailing: bool) -> Worlds:
         scenario = self.scenario
@@ -208,7 +226,7 @@ class CompiledScenario:
         if self._climate:
             self._climate.draw(skies, draw)
         systems = self.ocean.draw(skies, systems, draw)
-        self._check_times(skies["start"] - self.spin_up, skies["start"] + duration, draw)
+        self._check_times(skies["start"] - self._lookback, skies["start"] + duration, draw)
 
         ships, waypoints, first_patrol = self._draw_fleet(draw, sailing)
         ships["passage_time"] = np.where(
@@ -221,8 +239,19 @@ class CompiledScenario:
         for rows, plan in zip(map_sensors.T, self.maps.values(), strict=True):
             plan.draw(rows, draw)
         sensing = sites, instruments, faults
+        ports = self._ports.draw(ships, waypoints, sites, self.replayed, draw)
         return Worlds(
-            clocks, skies, systems, ships, waypoints, limits, *sensing, checks, comparisons, map_sensors
+            clocks,
+            skies,
+            systems,
+            ships,
+            waypoints,
+            limits,
+            *sensing,
+            checks,
+            comparisons,
+            map_sensors,
+            *ports,
         )
 
     def _draw_fleet(self, draw: Draws, sailing: bool) -> tuple[np.ndarray, np.ndarray, list[int]]:
@@ -256,6 +285,8 @@ class CompiledScenario:
             if self.spin_up
             else ". Change start or duration"
         )
+        if self._lookback > self.spin_up:
+            advice = ", with the past readings of its ports. Change start, duration or their warm_up"
         for name in self.replayed.required:
             remedy = "add data" if name in self.replayed.grids else "add data, or take only other `variables`"
             draw.object(
@@ -290,6 +321,9 @@ class CompiledScenario:
             )
             fixed = [*patrolled, *(station.position for station in vessel.stations)]
             points += [np.array([bounds(place.lat), bounds(place.lon)]) for place in fixed]
+        points += [
+            np.array([bounds(port.position.lat), bounds(port.position.lon)]) for port in self.scenario.ports
+        ]
         lat, lon = np.concatenate(points, axis=1)
         south, north, west, east = box_around(lat, lon, 0)
         margin = margin_share * max(north - south, east - west)
@@ -328,6 +362,15 @@ class CompiledScenario:
                 continue
             with self.scenario.source.locating((*key, "forecasters", number)):
                 interval = self._sensors.longest_interval(index)
+                if isinstance(choice.example, ClearingForecaster):
+                    if not (ports := self.scenario.ports_of(index)):
+                        log.warning(
+                            "%s says when a port will reopen, and %s calls at none.",
+                            choice.label,
+                            vessel.name,
+                        )
+                        continue
+                    interval = max(bounds(port.sensors.interval)[1] for port in ports)
                 for note in check_diet(choice.example, choice.label, interval, (*SENSED, SUN)):
                     log.info(note)
         if vessel.sensors.maps or any(isinstance(choice.example, MapForecaster) for choice in forecasters):

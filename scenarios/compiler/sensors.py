@@ -17,13 +17,15 @@ from ..source import Key
 from .draws import Draws
 
 MAX_READINGS_KEPT = 1 << 20
+_OF_A_PORT = -1  # in place of a vessel's number
+_PORT_READINGS = 16  # a port takes this many at once
 
 
 class _Site(NamedTuple):
     vessel: int
     name: str
     kind: int
-    number: int  # among the vessel's drones or stations
+    number: int  # among the vessel's drones or stations, or among the ports
     package: Key
 
 
@@ -32,6 +34,9 @@ class SensorPlan:
         self._scenario = scenario
         self._packages: dict[Key, Sensors] = {}
         self._sites = [site for vessel in range(len(scenario.vessels)) for site in self._sites_of(vessel)]
+        for number, port in enumerate(scenario.ports):
+            self._packages["ports", number, "sensors"] = port.sensors
+            self._sites.append(_Site(_OF_A_PORT, port.name, STATION, number, ("ports", number, "sensors")))
         self._instruments = {
             key: {name: sensors.instrument(name) for name in SENSED}
             for key, sensors in self._packages.items()
@@ -41,7 +46,8 @@ class SensorPlan:
         # At the start, the newest delivered reading can be this old.
         self.longest_delay = max(
             bounds(sensors.latency)[1] + bounds(sensors.interval)[1] * (sensors.latency != 0)
-            for sensors in self._packages.values()
+            for key, sensors in self._packages.items()
+            if key[0] == "vessels"
         )
 
     def longest_interval(self, vessel: int) -> float:
@@ -50,7 +56,7 @@ class SensorPlan:
 
     def readings_kept(self, history: float, tick: float) -> int:
         """Room for the readings in flight, those of two ticks, and the longest history that anyone wants."""
-        most = 0
+        most = _PORT_READINGS if self._scenario.ports else 0
         for key, sensors in self._packages.items():
             needed = (
                 math.ceil((history + bounds(sensors.latency)[1] + 2 * tick) / bounds(sensors.interval)[0]) + 1
@@ -81,13 +87,15 @@ class SensorPlan:
         )
         for index, site in enumerate(self._sites):
             rows = sites[:, index]
-            vessel = self._scenario.vessels[site.vessel]
+            vessel = None if site.vessel == _OF_A_PORT else self._scenario.vessels[site.vessel]
             sensors = self._packages[site.package]
             interval = draw(sensors.interval, (*site.package, "interval"))
             first = np.ceil(-spin_up / interval - INSTANT)
             fill(
                 rows,
-                key=draw.keys(f"sensors of {vessel.name} at {site.name}"),
+                key=draw.keys(
+                    f"sensors of {vessel.name} at {site.name}" if vessel else f"sensors at {site.name}"
+                ),
                 kind=site.kind,
                 instruments=list(self._packages).index(site.package),
                 interval=interval,
@@ -97,12 +105,12 @@ class SensorPlan:
                 delivered=first,
             )
             if site.kind == STATION:
-                place = vessel.stations[site.number].position
-                key = ("vessels", site.vessel, "stations", site.number)
+                place = (vessel.stations if vessel else self._scenario.ports)[site.number].position
+                key = (*(("vessels", site.vessel, "stations") if vessel else ("ports",)), site.number)
                 rows["position"] = to_normal(
                     *(draw(getattr(place, a), (*key, "position", a)) for a in ("lat", "lon"))
                 )
-            elif site.kind == DRONE and vessel.drones:
+            elif site.kind == DRONE and vessel and vessel.drones:
                 _draw_drone(rows, vessel.drones, site, first_patrol[site.vessel], spin_up, draw)
         return sites, instruments, self._draw_faults(sites, draw)
 
@@ -147,6 +155,10 @@ class SensorPlan:
             for number, fault in enumerate(vessel.faults):
                 site = self.ranges[index, 0] + vessel.site_names.index(fault.site)
                 faults = add_fault(faults, sites, site, fault, ("vessels", index, "faults", number), draw)
+        for index, port in enumerate(self._scenario.ports):
+            for number, fault in enumerate(port.faults):
+                site = self.ranges[-1, 1] + index
+                faults = add_fault(faults, sites, site, fault, ("ports", index, "faults", number), draw)
         return faults
 
 

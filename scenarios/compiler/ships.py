@@ -8,7 +8,7 @@ import numpy as np
 from ...sim.earth import KNOT, MEAN_RADIUS
 from ...sim.records import fill
 from ...sim.ship_types import CO2_PER_FUEL, SHIP_TYPES
-from ...sim.vessels.tables import FIXED, UNDERWAY, WAITING, describe_hull
+from ...sim.vessels.tables import FIXED, HELD, UNDERWAY, WAITING, describe_hull
 from ...sim.world import Worlds
 from ..schema import Vessel
 from ..source import Key
@@ -42,16 +42,22 @@ def draw_ship(
     # A round trip that could be cut short would arrive where it starts.
     round_trip = _apart(route["position"][:, 0], route["position"][:, -1]) <= 2 * radius
     passage_time = np.sum(-np.diff(route["remaining"]) / route["speed"][:, 1:], axis=1)
+    for role, _ in vessel.calls[:1] if plan.is_station else ():
+        message = "A route of one point is a fixed station, which calls at no port."
+        draw.object(True, (*key, role), lambda _, message=message: message, by_chance=False)
     waits = vessel.depart is not None and not plan.is_station
     fill(
         ships,
         position=route["position"][:, 0],
         heading=1j,
-        status=FIXED if plan.is_station else WAITING if waits else UNDERWAY,
+        status=FIXED if plan.is_station else WAITING if waits else HELD if vessel.from_ else UNDERWAY,
         leg=first + (not plan.is_station),
         departed_at=np.inf if waits else 0.0,
         ended_at=np.inf,
         ordered_speed=np.nan,
+        call=-1,
+        queued_at=np.inf,
+        admitted_at=np.inf,
         min_visibility=np.inf,
         max_wind=-np.inf,
         closest_approach=np.inf,
@@ -69,7 +75,9 @@ def check_sea_room(ships: np.ndarray, names: list[str], plans: list[RoutePlan], 
     status = ships["status"][0]
     for a in np.flatnonzero(status == UNDERWAY):
         gap = _apart(ships["position"], ships["position"][:, a, None])
-        touching = (gap <= (ships["length"] + ships["length"][:, a, None]) / 2) & (status != WAITING)
+        touching = (gap <= (ships["length"] + ships["length"][:, a, None]) / 2) & np.isin(
+            status, (UNDERWAY, FIXED)
+        )
         touching[:, a] = False
         for b in np.flatnonzero(touching.any(axis=0)):
             message = (

@@ -2,6 +2,7 @@
 
 from .climate import Climate
 from .plugins import Use
+from .ports import Port
 from .scenario import Requirement, Reward, Scenario, Zone
 from .sensors import Drones, Fault, Instrument, MapSensor, Sensors, Spread, Station, Sticking
 from .traffic import Traffic
@@ -21,6 +22,7 @@ __all__ = [
     "MapSensor",
     "Motion",
     "Ocean",
+    "Port",
     "Position",
     "Requirement",
     "Reward",

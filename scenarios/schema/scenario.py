@@ -13,6 +13,7 @@ from ..conditions import Condition
 from ..distributions import Number, bounds
 from ..source import Key, Source
 from .base import Listed, Model, Problem, Problems, Shorthand, problems_in, repeats, setting
+from .ports import MAX_PORTS, Port
 from .quantities import PROBABILITY, TIME_SPAN, Quantity, Whole
 from .start import Start
 from .traffic import Traffic
@@ -102,6 +103,7 @@ class Scenario(Model):
         "No-go and speed-limit areas.", []
     )
     weather: Weather = setting("Omitted: clear and calm.", {})
+    ports: Annotated[list[Port], Listed(MAX_PORTS)] = setting("Ports and channels that close in fog.", [])
     vessels: Annotated[list[Vessel], Listed(MAX_VESSELS, 1)] = setting("The ships.")
     traffic: Annotated[Traffic, Shorthand("files", "files")] | None = setting(
         "Other ships, from AIS files. Omitted: none.", None
@@ -139,6 +141,11 @@ class Scenario(Model):
         """Every file that it refers to."""
         groups = (files if isinstance(files, list) else [files] for files in self._references().values())
         return list(dict.fromkeys(file for group in groups for file in group))
+
+    def ports_of(self, vessel: int) -> list[Port]:
+        """Those that a vessel calls at."""
+        names = [name for _, name in self.vessels[vessel].calls]
+        return [port for port in self.ports if port.name in names]
 
     def conditions(self) -> Iterator[tuple[Key, int, Condition]]:
         """Those of the departures and the requirements, each with its key and the index of its vessel."""
@@ -178,11 +185,17 @@ class Scenario(Model):
         steps = bounds(self.duration)[1] / min(self.step, LONGEST_TICK)
         if steps > MAX_STEPS:
             yield ("duration",), f"This takes {steps:,.0f} steps, and the limit is {MAX_STEPS:,}. Raise step."
-        for key, entries in (("vessels", self.vessels), ("zones", self.zones)):
+        for key, entries in (("vessels", self.vessels), ("zones", self.zones), ("ports", self.ports)):
             for index, name in repeats(entry.name for entry in entries):
                 yield (key, index, "name"), f"Two {key} are named {name!r}. Give each its own name."
         if len(self.requirements) > MAX_REQUIREMENTS:
             yield ("requirements",), f"Expected at most {MAX_REQUIREMENTS}, not {len(self.requirements):,}."
+        ports = [port.name for port in self.ports]
+        for index, vessel in enumerate(self.vessels):
+            for role, name in vessel.calls:
+                if name not in ports:
+                    advice = suggest(name, ports) if ports else "List it under ports."
+                    yield ("vessels", index, role), f"Unknown port {name!r}. {advice}"
         vessels = [vessel.name for vessel in self.vessels]
         for name, requirement in self.requirements.items():
             if name.startswith("zone:"):

@@ -10,6 +10,7 @@ from ..conditions import Condition
 from ..distributions import Number, bounds
 from .base import Listed, Model, Problem, Shorthand, repeats, setting
 from .plugins import PlugIn, Use
+from .ports import MAX_PORTS
 from .quantities import TIME_SPAN, Quantity
 from .sensors import Drones, Fault, ShipSensors, Station
 from .values import MAX_WAYPOINTS, File, Logic, Name, OneOf, Switch, Waypoint
@@ -97,6 +98,11 @@ class Vessel(Model):
         "It has arrived when this close to the last waypoint.", "0.25 nmi"
     )
     depart: Departure | None = setting("Omitted: it leaves at the start.", None)
+    from_: Annotated[str | None, Name()] = setting("The port that it leaves.", None, key="from")
+    via: Annotated[list[Annotated[str, Name()]], Listed(MAX_PORTS, alone=True)] = setting(
+        "The channels that it passes, in order.", []
+    )
+    to: Annotated[str | None, Name()] = setting("The port that it waits for at the end of its route.", None)
     agent: Annotated[Use, PlugIn()] = setting("What steers it.", "follow-route")
     forecasters: Annotated[list[Annotated[Use, PlugIn()]], Listed(MAX_FORECASTERS, alone=True)] = setting(
         "All are run and scored. The agent gets each variable from the first that has it.", []
@@ -112,12 +118,20 @@ class Vessel(Model):
         return ("ship", *self._drone_names, *(station.name for station in self.stations))
 
     @property
+    def calls(self) -> list[tuple[str, str]]:
+        """Each port's key and name, in the order of the voyage."""
+        named = [("from", self.from_), *(("via", name) for name in self.via), ("to", self.to)]
+        return [(role, name) for role, name in named if name is not None]
+
+    @property
     def _drone_names(self) -> tuple[str, ...]:
         return self.drones.names if self.drones else ()
 
     def _problems(self) -> Iterator[Problem]:
         if self.depart and len(self.route.waypoints or ()) == 1:
             yield ("depart",), "A route of one point is a fixed station, which never departs."
+        for index, name in repeats(self.via):
+            yield ("via", index), f"{name!r} is listed twice."
         for index, label in repeats(use.label for use in self.forecasters):
             yield ("forecasters", index), f"{label!r} is listed twice."
         sites = self.site_names

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..forecasts.derived import DerivedForecaster
+from ..plugins import ClearingForecaster
 from .fleet import Fleet
 from .layout import Form
 from .observer import Canvas
@@ -70,4 +71,5 @@ def _has_python_plugins(source: Source) -> bool:
     vessels = source.setup.vessels
     forecasters = [choice.example for vessel in vessels for choice in vessel.forecasters]
     forecasts = any(one.gives and not isinstance(one, DerivedForecaster) for one in forecasters)
+    forecasts |= any(isinstance(one, ClearingForecaster) for one in forecasters)
     return forecasts or any(gives_orders(vessel.agent.example) for vessel in vessels)

@@ -29,7 +29,7 @@ class Fleet:
     def _bind(self) -> None:
         engine, w = self.engine, self.engine.worlds
         setup, actions = engine.setup, np.zeros((1, 2), np.float32)
-        self.observe = observer(setup, w, 0, engine.feeds_of(0), self._form)
+        self.observe = observer(setup, w, 0, engine.feeds_of(0), engine.clearing_of(0), self._form)
         self._steer = bind(take_actions, 0, setup.step, w.ships, w.waypoints, later=(self.rows, actions))
         voyages = setup.reward, w.clocks, w.ships, w.waypoints, w.checks, self._tallies
         self._report = bind(report_steps, *voyages, later=(True, self.rows, np.zeros(1, REPORT)))

@@ -14,7 +14,7 @@ from ..records import record
 
 LAYOUT_ID = "offing/Route-v0"
 
-Form = Literal["flat", "dict", "raster"]
+Form = Literal["flat", "dict", "raster", "port"]
 FORMS: tuple[Form, ...] = get_args(Form)
 
 SECTORS, TRAFFIC_SLOTS, DRONE_SLOTS = 16, 2, 4
@@ -72,6 +72,18 @@ _GROUPS = {
 # The flat form as a record, for kernels.
 OBSERVATION = record(**{name: kind for fields in _GROUPS.values() for name, kind in fields.items()})
 
+# What the `port` form adds. Times and the queue are shown as x / (x + these).
+HALF_WAIT, HALF_QUEUE = 3 * 3600.0, 5.0
+CLEARING_LEADS = tuple(3600.0 * hours for hours in (0.5, 1, 2, 3, 4, 6, 12, 24))
+_PORT_FIELDS = (
+    _numbers(
+        "port_valid", "port_away", "port_queued", "port_open", "port_since", "port_haze_valid", "port_haze"
+    )
+    | _numbers("port_queue", "port_free_berths", "port_free_pilots", "clearing_valid", "clearing_on_arrival")
+    | {"clearing": ("f4", len(CLEARING_LEADS))}
+)
+PORT_CALL = record(**_PORT_FIELDS)
+
 
 class Layout(NamedTuple):
     names: tuple[str, ...]  # of each number of the flat form
@@ -95,6 +107,7 @@ def _lay_out() -> Layout:
 
 
 NAMES, GROUPS = _lay_out()
+PORT_NAMES = tuple(part for name in _PORT_FIELDS for part in _names_in(name, PORT_CALL[name]))
 
 
 def is_signed(name: str) -> bool:
@@ -123,4 +136,4 @@ def observation_space(form: Form) -> spaces.Space:
     if form == "raster":
         raster = spaces.Box(0, 255, (len(RASTER_CHANNELS), RASTER_SIZE, RASTER_SIZE), np.uint8)
         return spaces.Dict(raster=raster, vector=spaces.Box(low, 1.0))
-    return spaces.Box(low, 1.0)
+    return spaces.Box(np.pad(low, (0, len(PORT_NAMES) * (form == "port"))), 1.0)

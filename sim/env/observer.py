@@ -12,10 +12,12 @@ from ..forecasts.forecast import median_weights
 from ..forecasts.map_feed import MapFeed
 from ..jit import bind
 from ..land import stack_outlines
+from ..ports.feeds import ClearingFeed
 from ..traffic.tables import ECHO
 from ..world import Setup, Worlds
 from . import layout
 from .layout import FORECAST_VARIABLES, GROUPS, NAMES, OBSERVATION, RASTER_CHANNELS, RASTER_SIZE, Form
+from .port_call import observe_clearing, observe_port
 from .probes import SITE_VARIABLES, probe_fields, probe_sites, probe_winds
 from .raster import paint_land
 from .surroundings import observe_surroundings
@@ -23,17 +25,18 @@ from .surroundings import observe_surroundings
 _RASTER_SHAPE = (len(RASTER_CHANNELS), RASTER_SIZE, RASTER_SIZE)
 _SIGNED = np.array([layout.is_signed(name) for name in RASTER_CHANNELS], np.float32)[:, None, None]
 _GAIN, _ZERO = 255 - 128 * _SIGNED, 128 * _SIGNED + 0.5
+_CELLS = {"raster": len(FORECAST_VARIABLES) + math.prod(_RASTER_SHAPE), "port": len(layout.PORT_NAMES)}
 
 
 class Canvas(NamedTuple):
-    """Room for the observations of a batch. `cells` has no columns unless the form is a raster."""
+    """Room for the observations of a batch. `cells` has what a form adds to the flat one."""
 
     flat: np.ndarray
     cells: np.ndarray
 
     @classmethod
     def blank(cls, size: int, form: Form, make: Callable[..., np.ndarray] = np.zeros) -> "Canvas":
-        cells = len(FORECAST_VARIABLES) + math.prod(_RASTER_SHAPE) if form == "raster" else 0
+        cells = _CELLS.get(form, 0)
         return cls(make((size, len(NAMES)), np.float32), make((size, cells), np.float32))
 
     def part(self, rows: slice) -> "Canvas":
@@ -48,6 +51,8 @@ class Canvas(NamedTuple):
         flat = self.flat[rows]
         if form == "flat":
             return flat
+        if form == "port":
+            return np.concatenate([flat, self.cells[rows]], axis=-1)
         if form == "dict":
             return {group: flat[..., part].copy() for group, part in GROUPS.items()}
         cells = self.cells[rows, len(FORECAST_VARIABLES) :].reshape(*flat.shape[:-1], *_RASTER_SHAPE)
@@ -60,7 +65,12 @@ class Canvas(NamedTuple):
 
 
 def observer(
-    setup: Setup, worlds: Worlds, vessel: int, feeds: Sequence[Feed], form: Form
+    setup: Setup,
+    worlds: Worlds,
+    vessel: int,
+    feeds: Sequence[Feed],
+    clearing: Sequence[ClearingFeed],
+    form: Form,
 ) -> Callable[[np.ndarray, Canvas], None]:
     """A function that draws the worlds in some rows on the same rows of a blank canvas.
 
@@ -95,6 +105,7 @@ def observer(
         offsets = layout.raster_offsets()
         areas = w.ships, w.waypoints, w.limits, land, zones, offsets
         on_cells = [*probes(offsets, 0), bind(paint_land, vessel, setup.step, *areas, later=(rows, numbers))]
+    on_call = _port_observers(worlds, vessel, clearing) if form == "port" else []
 
     def observe(rows: np.ndarray, canvas: Canvas) -> None:
         surroundings(rows, np.frombuffer(canvas.flat, OBSERVATION))
@@ -102,5 +113,19 @@ def observer(
             call(rows, canvas.flat)
         for call in on_cells:
             call(rows, canvas.cells)
+        for call in on_call:
+            call(rows, np.frombuffer(canvas.cells, layout.PORT_CALL))
 
     return observe
+
+
+def _port_observers(w: Worlds, vessel: int, clearing: Sequence[ClearingFeed]) -> list[Callable[..., None]]:
+    own, later = (
+        (vessel, w.clocks, w.ships, w.waypoints, w.ports),
+        (np.zeros(0, np.intp), np.zeros(1, layout.PORT_CALL)),
+    )
+    forecasts = ((feed.call, feed.issued, feed.times, feed.chances) for feed in clearing)
+    return [
+        bind(observe_port, *own, w.servers, w.calls, w.sites, later=later),
+        *(bind(observe_clearing, *own, w.calls, w.sites, *forecast, later=later) for forecast in forecasts),
+    ]

@@ -13,6 +13,7 @@ class Policy(Agent):
 
     observation: ClassVar[Form] = "flat"
     action: ClassVar[ActionForm] = "continuous"
+    rests_at_anchor = True
 
     def decide(self, observation: Any) -> Any:
         raise NotImplementedError("a policy must define decide(self, observation)")

@@ -18,7 +18,7 @@ class PolicyPilot(Pilot):
     def phase(self, ring: np.ndarray) -> Callable[[], None]:
         setup, worlds, choice = self._setup, self._worlds, self._choice
         policy: Any = choice.example
-        observe = observer(setup, worlds, self._vessel, self._feeds, policy.observation)
+        observe = observer(setup, worlds, self._vessel, self._feeds, self._clearing, policy.observation)
         actions, seeds, now = (
             np.zeros((worlds.size, 2), np.float32),
             worlds.clocks["seed"],

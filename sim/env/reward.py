@@ -19,6 +19,8 @@ _PROGRESS, _TIME, _FUEL, _VIOLATION, _OUTCOME = range(len(PARTS))
 
 # What a step tells the learner: the keys that `info` always has, and then the rest.
 INFO_KEYS = (*(f"reward_{part}" for part in PARTS), "cost", "seed", "scenario", "lat", "lon")
+# And those that it has at the end of a voyage that calls at a port.
+PORT_KEYS = ("waiting_s", "late_s", "fuel_kg")
 REPORT = record(
     **dict.fromkeys(INFO_KEYS, "f8") | {"seed": "i8", "scenario": "i8"},
     reward="f8",
@@ -26,6 +28,7 @@ REPORT = record(
     truncated="?",
     passed="?",
     outcome="i4",
+    **dict.fromkeys(PORT_KEYS, "f4"),  # NaN without a call
 )
 
 # A voyage as of its last report.
@@ -120,6 +123,9 @@ def report_steps(
             report.terminated = wrecked or cancelled or ship.outcome == ARRIVED
             report.truncated, report.outcome = not report.terminated, ship.outcome
             report.passed = breaches == 0 and not wrecked and ship.outcome != LEFT_DATA
+            waiting = ship.waited + max(min(ship.admitted_at, elapsed) - ship.queued_at, 0.0)
+            report.waiting_s = waiting if ship.calls[1] > ship.calls[0] else math.nan
+            report.late_s, report.fuel_kg = elapsed - ship.due_at, ship.fuel
             clock.over = True
 
 

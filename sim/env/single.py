@@ -1,5 +1,6 @@
 """`offing/Route-v0` for one world."""
 
+import math
 from typing import Any
 
 import gymnasium
@@ -11,7 +12,7 @@ from .actions import ActionForm, action_space, read_actions
 from .common import METADATA, Curriculum, Routing, check_options, checked_seed, random_seed
 from .layout import Form, observation_space
 from .observer import Canvas
-from .reward import INFO_KEYS
+from .reward import INFO_KEYS, PORT_KEYS
 
 _SLOT = np.zeros(1, np.intp)
 
@@ -55,10 +56,11 @@ class RouteEnv(Routing, gymnasium.Env):
         except BaseException:
             self._abandon()
             raise
-        *values, reward, terminated, truncated, passed, outcome = episodes.reports.item()
+        *values, reward, terminated, truncated, passed, outcome, waiting, late, fuel = episodes.reports.item()
         info = dict(zip(INFO_KEYS, values, strict=True))
         if outcome:
             info |= {"outcome": OUTCOMES[outcome], "is_success": outcome == ARRIVED, "passed": passed}
+            info |= {} if math.isnan(waiting) else dict(zip(PORT_KEYS, (waiting, late, fuel), strict=True))
         return self._observe(), reward, terminated, truncated, info
 
     def render(self) -> Any:

@@ -21,7 +21,7 @@ from .crew import Crew, usable_cores
 from .episodes import Episodes
 from .layout import Form, observation_space
 from .observer import Canvas
-from .reward import INFO_KEYS, REPORT
+from .reward import INFO_KEYS, PORT_KEYS, REPORT
 
 MAX_ENVS = 1 << 18
 
@@ -180,4 +180,8 @@ def _endings(reports: np.ndarray, ended: np.ndarray) -> dict[str, Any]:
         return {}
     outcomes = reports["outcome"]
     values = {"outcome": _OUTCOMES[outcomes], "is_success": outcomes == ARRIVED, "passed": reports["passed"]}
-    return values | {f"_{key}": ended.copy() for key in values}
+    masks = {f"_{key}": ended.copy() for key in values}
+    if (called := ended & ~np.isnan(reports["waiting_s"])).any():
+        values |= {key: np.where(called, reports[key], 0).astype(float) for key in PORT_KEYS}
+        masks |= {f"_{key}": called.copy() for key in PORT_KEYS}
+    return values | masks

@@ -138,7 +138,8 @@ class SiteFeed(Feed):
 
     def phase(self, ring: np.ndarray) -> Callable[[], Any]:
         names = self._setup.vessels[self.vessel].site_names
-        inbox = Inbox(self._worlds, ring, self.vessel, names, self.choice.example.history, self.reads)
+        first = int(self._worlds.ships["sites"][0, self.vessel, 0])
+        inbox = Inbox(self._worlds, ring, first, names, self.choice.example.history, self.reads)
         return lambda: self._issue(inbox)
 
     def forecast(self, world: int) -> Forecast:

@@ -12,7 +12,7 @@ from ..clock import INSTANT
 from ..earth import to_lat_lon
 from ..engine import Engine
 from ..errors import InputError, suggest
-from ..events import Event, describe_event
+from ..events import PORT_OPENED, Event, describe_event
 from ..forecasts.forecast import Forecast
 from ..records import bearing_of
 from ..sensors.maps import WindMaps
@@ -20,6 +20,7 @@ from ..sensors.tables import DOCKED, DRONE, DRONE_STATES, FAULT_KINDS, LOST
 from ..variables import INDEX, SENSED, VARIABLES
 from ..vessels.tables import COLLIDED, OUTCOMES, PENDING
 from ..weather.model import Weather
+from .ports import CLEARING_LEADS, STATE_COLUMNS
 from .recorder import Recorder
 from .verification import Whereabouts, verify
 
@@ -55,6 +56,10 @@ class Recording:
         self._vessels = [vessel.name for vessel in self.setup.vessels]
         self._site_names = [name for vessel in self.setup.vessels for name in vessel.site_names]
         self._site_vessels = [vessel.name for vessel in self.setup.vessels for _ in vessel.site_names]
+        self._site_names += self.setup.ports
+        self._site_vessels += [""] * len(self.setup.ports)
+        self._port_states = np.reshape(recorder.ports.states, (-1, len(STATE_COLUMNS)))
+        self._clearings = [(feed, list(history)) for feed, history in recorder.ports.forecasts.items()]
 
     @property
     def start(self) -> pd.Timestamp:
@@ -127,6 +132,47 @@ class Recording:
     def scores(self) -> pd.DataFrame:
         """Errors by forecaster, variable and lead, over all of a vessel's sites."""
         return self._verified[1]
+
+    @cached_property
+    def ports(self) -> pd.DataFrame:
+        """Each port's state at every tick. Berths and pilots that have no limit are NaN."""
+        columns: dict[str, Any] = dict(zip(STATE_COLUMNS, self._port_states.T, strict=True))
+        columns["port"] = _named(self.setup.ports, columns["port"].astype(int))
+        table = pd.DataFrame({"time": utc(self._start, columns["elapsed_s"]), **columns})
+        return table.astype({"open": bool, "queue": int})
+
+    @cached_property
+    def clearing(self) -> pd.DataFrame:
+        """Each forecast's chance that its port opens within each lead, and whether it did, if known."""
+        issues = [(feed, one) for feed, history in self._clearings for one in history]
+        issued, openings = np.array([one.issued for _, one in issues]), self._openings()
+        opened_at = np.array(
+            [openings[f.port][openings[f.port].searchsorted(one.issued, "right")] for f, one in issues]
+        )
+        valid = issued[:, None] + CLEARING_LEADS
+        opened = opened_at[:, None] <= valid + INSTANT
+        names = {
+            "forecaster": [one.forecaster for _, one in issues],
+            "vessel": [self._vessels[feed.vessel] for feed, _ in issues],
+            "port": [self.setup.ports[feed.port] for feed, _ in issues],
+        }
+        issue, lead = np.indices(valid.shape).reshape(2, -1)
+        return pd.DataFrame(
+            {
+                **{name: _named(values, issue) for name, values in names.items()},
+                "issued": utc(self._start, issued[issue]),
+                "lead_s": CLEARING_LEADS[lead],
+                "chance": np.ravel([one.chance_by(one.issued + CLEARING_LEADS) for _, one in issues]),
+                "opened": np.where(opened | (valid <= self.worlds.clocks["now"][0]), opened, np.nan).ravel(),
+            }
+        )
+
+    def _openings(self) -> list[np.ndarray]:
+        """By port, and ending with inf."""
+        opened = [(number, time) for time, _, happening, number in self._events if happening == PORT_OPENED]
+        return [
+            np.array([*(t for n, t in opened if n == port), np.inf]) for port in range(len(self.setup.ports))
+        ]
 
     def forecast(
         self, forecaster: str, time: float, vessel: str | None = None, variable: str = "wind_speed"
@@ -218,7 +264,7 @@ class Recording:
         for fault in self.worlds.faults[0]:
             vessel, site = self._site_vessels[fault["site"]], self._site_names[fault["site"]]
             subject = site if fault["variable"] < 0 else f"{site} {SENSED[fault['variable']]}"
-            ended = min(now, self.worlds.ships["ended_at"][0, self._vessels.index(vessel)])
+            ended = min(now, self.worlds.ships["ended_at"][0, self._vessels.index(vessel)]) if vessel else now
             for time, kind in ((fault["start"], FAULT_KINDS[fault["kind"]]), (fault["end"], "recovered")):
                 if time <= ended:
                     yield Event(time, vessel, f"sensor_{kind}", subject)

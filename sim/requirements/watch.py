@@ -6,7 +6,7 @@ from .. import signals as signal
 from ..geodesy import Places, components, displace, earth_centred, frame_at, keep_frame, scaled, unit
 from ..jit import Record, Table, inline, kernel, routine
 from ..land.outline import Outline
-from ..lane_math import hypot, running_sum
+from ..lane_math import clip, hypot, running_sum
 from ..lanes import (
     LAST,
     Lanes,
@@ -23,7 +23,7 @@ from ..lanes import (
 from ..logs import Log
 from ..traffic.tables import Traffic
 from ..vessels.power import fuel_burnt, seaway_in, steady_power, stopping_distance
-from ..vessels.tables import ARRIVED, FIXED, LEFT_DATA, PENDING, UNDERWAY
+from ..vessels.tables import ARRIVED, FIXED, HELD, LEFT_DATA, PENDING, UNDERWAY
 from ..vessels.track import (
     end_voyage,
     frame_of,
@@ -53,10 +53,28 @@ def _burn(ship: Record, track: Record, start: float, end: float, speed: Lanes, w
 
 
 @inline
+def _next_stage(ship: Record, time: float) -> float:
+    """When a hold by a port next begins, turns into pilotage or ends."""
+    if ship.held_from > time:
+        return ship.held_from
+    return ship.admitted_at if ship.admitted_at > time else ship.held_until
+
+
+@inline
 def _fill_signals(ship: Record, track: Record, at: Places, weather: Conditions, signals: Table) -> float:
     """Returns the fuel burnt over these samples."""
     start, end = lane(at.time, 0), lane(at.time, LAST)
-    speed = values_between(track, track.speed, start, end)
+    speed, underway, waiting = (
+        values_between(track, track.speed, start, end),
+        ship.status == UNDERWAY,
+        single(0.0),
+    )
+    if ship.calls[1] > ship.calls[0]:
+        is_held = ship.held_from <= start < ship.held_until
+        speed, underway = speed * (0.0 if is_held else 1.0), not is_held or start >= ship.admitted_at
+        underway &= ship.departed_at <= start
+        waiting = single(clip(at.time, 0.0, ship.admitted_at) - ship.queued_at)
+        waiting = maximum(waiting, 0.0) + ship.waited
     store(signals[signal.VISIBILITY], weather.visibility)
     store(signals[signal.WIND], hypot(weather.wind_east, weather.wind_north))
     store(signals[signal.WAVE_HEIGHT], weather.wave_height)
@@ -66,7 +84,8 @@ def _fill_signals(ship: Record, track: Record, at: Places, weather: Conditions, 
     fuel = _burn(ship, track, start, end, speed, weather) if ship.status != FIXED else single(0.0)
     store(signals[signal.FUEL], fuel + ship.fuel)
     store(signals[signal.STOPPING_DISTANCE], stopping_distance(ship, speed))
-    store(signals[signal.UNDERWAY], 1.0 if ship.status == UNDERWAY else 0.0)
+    store(signals[signal.UNDERWAY], 1.0 if underway else 0.0)
+    store(signals[signal.WAITING], waiting)
     store(
         signals[signal.ARRIVED],
         where(at.time >= (track.until if track.outcome == ARRIVED else math.inf), 1.0, 0.0),
@@ -102,7 +121,7 @@ def _complete(ship: Record, track: Record) -> None:
         ship.heading = unit(complex(east, north))
     else:
         ship.heading = unit(heading_at(track, knot))
-    ship.speed = value_at(track.speed, knot)
+    ship.speed = 0.0 if ship.status == HELD else value_at(track.speed, knot)
     ship.distance += value_at(track.distance, knot)
     if track.outcome != PENDING:
         ship.outcome, ship.ended_at = track.outcome, track.until
@@ -167,6 +186,8 @@ def watch(
                     break
                 if clock.now > 0.0:
                     burnt, cut = _fill_signals(ship, track, at, weather, signals), end
+                    if ship.held_until > max(start, ship.held_from):
+                        cut = min(cut, _next_stage(ship, start))
                     for index in range(ship.checks[0], ship.checks[1]):
                         cut = min(cut, next_cut(checks[world, index], comparisons[world], signals, at.time))
                     if cut < end:

@@ -9,13 +9,13 @@ from ..jit import Record, Table, inline, kernel
 from ..lanes import lane, load, single, store, where
 from ..logs import Log, note
 from ..requirements.margins import margin_of
-from ..vessels.tables import CANCELLED, PENDING, UNDERWAY, WAITING
+from ..vessels.tables import CANCELLED, HELD, PENDING, UNDERWAY, WAITING
 from ..weather.sampling import RAIN, VISIBILITY, WAVE_HEIGHT, WIND_SPEED
 from .tables import DRONE, STALE_INTERVALS, STALE_SECONDS
 
 
 @inline
-def _receive(site: Record, readings: Table, now: float) -> None:
+def receive(site: Record, readings: Table, now: float) -> None:
     latest, numbers = load(site.latest), load(site.latest_number)
     while site.delivered < site.measured and site.delivered * site.interval + site.latency <= now + INSTANT:
         reading = readings[site.delivered & (len(readings) - 1)]
@@ -61,10 +61,14 @@ def deliver(
             just_cancelled = ship.outcome == CANCELLED and clock.previous < ship.ended_at < clock.now
             if ship.status == WAITING and clock.now >= 0.0 and (ship.outcome == PENDING or just_cancelled):
                 site = sites[world, ship.sites[0]]
-                _receive(site, readings[world, ship.sites[0]], min(clock.now, ship.ended_at))
+                receive(site, readings[world, ship.sites[0]], min(clock.now, ship.ended_at))
                 if _may_depart(ship, site, comparisons[world], signals) and clock.now < clock.duration:
-                    ship.status, ship.outcome, clock.over = UNDERWAY, PENDING, False
-                    ship.departed_at, ship.ended_at = clock.now, math.inf
-                    note(events, clock.now, vessel, DEPARTED, 0)
+                    ship.outcome, ship.ended_at, clock.over = PENDING, math.inf, False
+                    ship.status = (
+                        HELD if ship.held_until > clock.now else UNDERWAY
+                    )  # its port has yet to agree
+                    if ship.status == UNDERWAY:
+                        ship.departed_at = ship.held_until = clock.now
+                        note(events, clock.now, vessel, DEPARTED, 0)
         for index in range(sites.shape[1]):
-            _receive(sites[world, index], readings[world, index], clock.now)
+            receive(sites[world, index], readings[world, index], clock.now)

@@ -48,13 +48,13 @@ class Inbox:
         self,
         worlds: Worlds,
         ring: np.ndarray,
-        vessel: int,
+        first: int,
         names: tuple[str, ...],
         history: float,
         variables: Sequence[str],
     ) -> None:
-        first, end = worlds.ships["sites"][0, vessel].tolist()
-        sites = worlds.sites[:, first:end]
+        """Of the sites from number `first` on, one for each name."""
+        sites = worlds.sites[:, first : first + len(names)]
         self._names, self._history, self._variables = names, float(history), tuple(variables)
         self._now, self._start = worlds.clocks["now"], worlds.skies["start"]
         self._source = worlds.sites, ring, first

@@ -13,20 +13,27 @@ from ..lanes import LAST, Lanes, lane, maximum, single
 from ..traffic.approach import closest_approach, first_contact
 from ..traffic.tables import Traffic
 from .hulls import contact_range, looks_during, nearest_share, touching
-from .tables import ARRIVED, COLLIDED, GROUNDED, PENDING, WAITING
+from .tables import ARRIVED, COLLIDED, GROUNDED, HELD, PENDING, WAITING
 from .track import end_voyage, heading_at, knot_at, places_between
 
 
 @inline
+def _lies_apart(ship: Record) -> bool:
+    return ship.status == WAITING or ship.status == HELD
+
+
+@inline
 def is_traffic(ship: Record) -> bool:
-    """One in its berth is not, and a wreck stays."""
-    return ship.status != WAITING and ship.outcome in (PENDING, GROUNDED, COLLIDED)
+    """One in its berth or at anchor is not, and a wreck stays."""
+    return not _lies_apart(ship) and ship.outcome in (PENDING, GROUNDED, COLLIDED)
 
 
 @inline
 def afloat_until(ship: Record, track: Record) -> float:
     """Until when in this tick a vessel is traffic."""
-    if not is_traffic(ship) and (ship.status == WAITING or ship.ended_at <= track.start):
+    if ship.status == HELD and ship.held_from > track.start:
+        return ship.held_from
+    if not is_traffic(ship) and (_lies_apart(ship) or ship.ended_at <= track.start):
         return -math.inf
     return track.until if track.outcome == ARRIVED else track.end
 
@@ -116,7 +123,7 @@ def _note_approaches(ships: Table, tracks: Table) -> None:
 
 @inline
 def _is_at_risk(ship: Record) -> bool:
-    return ship.outcome == PENDING and ship.status != WAITING
+    return ship.outcome == PENDING and not _lies_apart(ship)
 
 
 @routine

@@ -81,7 +81,7 @@ def _may_arrive(ship: Record, ahead: Record) -> bool:
 
 
 @inline
-def _circle_entry(start: complex, move: complex, radius: float) -> float:
+def circle_entry(start: complex, move: complex, radius: float) -> float:
     """The share of a straight move at which it first comes within a radius of the origin, or inf."""
     beyond = start.real * start.real + start.imag * start.imag - radius * radius
     if beyond <= 0.0:
@@ -93,7 +93,7 @@ def _circle_entry(start: complex, move: complex, radius: float) -> float:
 
 
 @inline
-def _hold_still(ship: Record, track: Record) -> None:
+def hold_still(ship: Record, track: Record) -> None:
     store(track.east, 0.0)
     store(track.north, 0.0)
     store(track.heading_east, ship.heading.real)
@@ -103,7 +103,7 @@ def _hold_still(ship: Record, track: Record) -> None:
 
 
 @routine
-def _lay_track(
+def lay_track(
     ship: Record,
     track: Record,
     waypoints: Table,
@@ -154,9 +154,7 @@ def _lay_track(
                     return
             heading, speed, move = respond(ship, heading, speed, wanted_heading, wanted_speed, span)
             if near_goal and track.outcome == PENDING and _may_arrive(ship, waypoints[ship.leg]):
-                end_voyage(
-                    track, time + span * _circle_entry(here - goal, move, ship.arrival_radius), ARRIVED
-                )
+                end_voyage(track, time + span * circle_entry(here - goal, move, ship.arrival_radius), ARRIVED)
                 attentive &= track.outcome == PENDING  # or it would turn back for the goal that it has passed
             here += move
 
@@ -181,7 +179,7 @@ def _lay_track(
 
 
 @routine
-def _run_aground(ship: Record, track: Record, land: Outline) -> None:
+def run_aground(ship: Record, track: Record, land: Outline) -> None:
     """Stride along the track by the distance to land, so that no island can fall between two looks."""
     ship.land_clearance = 0.0  # so that where it grounds does not depend on what was known before
     for knot in range(LAST):
@@ -206,6 +204,13 @@ def _advance(clock: Record) -> None:
         clock.now = min((clock.ticks + clock.reach) * clock.tick, clock.duration)
         clock.ticks += int(clock.reach)
         clock.reach = 1.0
+
+
+@inline
+def time_out(clock: Record, ship: Record, track: Record) -> None:
+    if clock.now >= clock.duration and track.outcome == PENDING:
+        at_sea = TIMEOUT if ship.departed_at < math.inf else CANCELLED
+        track.outcome = ON_STATION if ship.status == FIXED else at_sea
 
 
 @kernel
@@ -235,20 +240,18 @@ def sail(
             keep_frame(track.frame, kept_frame(ship.frame))
             track.start, track.end, track.until = clock.previous, clock.now, clock.now
             track.knot_rate, track.outcome = LAST / tick if tick > 0.0 else 0.0, PENDING
-            track.fuel_at_start = ship.fuel
-            _hold_still(ship, track)
+            track.fuel_at_start, track.first_leg = ship.fuel, ship.leg
+            hold_still(ship, track)
             if ship.outcome != PENDING:
                 continue
-            if ship.status == UNDERWAY or (ship.status == WAITING and clock.now <= 0.0):
-                _lay_track(ship, track, waypoints[world], limits[world], zones, events, vessel)
+            if ship.status == UNDERWAY or (ship.status != FIXED and clock.now <= 0.0):
+                lay_track(ship, track, waypoints[world], limits[world], zones, events, vessel)
                 if clock.now <= 0.0:
-                    _hold_still(ship, track)
+                    hold_still(ship, track)
                 elif ship.land_clearance >= track.distance[LAST]:
                     ship.land_clearance -= track.distance[LAST]
                 else:
-                    _run_aground(ship, track, land)
+                    run_aground(ship, track, land)
             elif ship.status == WAITING and clock.now > ship.longest_wait:
                 end_voyage(track, ship.longest_wait, CANCELLED)
-            if clock.now >= clock.duration and track.outcome == PENDING:
-                at_sea = TIMEOUT if ship.status == UNDERWAY else CANCELLED
-                track.outcome = ON_STATION if ship.status == FIXED else at_sea
+            time_out(clock, ship, track)

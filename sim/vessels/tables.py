@@ -16,7 +16,8 @@ BOW_SHARE = 0.22  # of the length, up to where the waterline reaches 95% of the 
 OUTCOMES = ("", "arrived", "grounded", "collided", "timeout", "cancelled", "on_station", "left_data")
 PENDING, ARRIVED, GROUNDED, COLLIDED, TIMEOUT, CANCELLED, ON_STATION, LEFT_DATA = range(len(OUTCOMES))
 
-UNDERWAY, WAITING, FIXED = range(3)
+# A ship is `WAITING` for its own rule of departure, and `HELD` by a port.
+UNDERWAY, WAITING, FIXED, HELD = range(4)
 HOLD_ROUTE, HOLD_COURSE, HOLD_HEADING = range(3)
 
 SHIP = record(
@@ -34,6 +35,14 @@ SHIP = record(
     ended_at="f8",
     land_clearance="f8",  # it can sail at least this far without meeting land
     zone_clearance="f8",  # or a speed limit
+    # Its latest hold by a port, which takes in its wait in the queue and any pilotage that it does not sail.
+    call="i4",  # −1 before the first
+    held_from="f8",
+    held_until="f8",
+    queued_at="f8",
+    admitted_at="f8",
+    held_for="f8",  # in earlier holds
+    waited="f8",
     # The true weather at the ship.
     wind=HORIZONTAL,
     current=HORIZONTAL,
@@ -60,6 +69,8 @@ SHIP = record(
     last_waypoint="i4",
     arrival_radius="f8",
     passage_time="f8",  # of the whole route at its ordered speeds; for a station, the duration
+    due_at="f8",  # when it would arrive at its ordered speeds in a calm, if no port kept it waiting
+    calls=("i4", 2),  # the range of its calls at ports
     strict="?",
     longest_wait="f8",
     departure=("i4", 2),  # the range of comparisons that says when to go
@@ -110,6 +121,7 @@ TRACK = record(
     knot_rate="f8",  # knots a second
     until="f8",  # the voyage ends here, if that is before `end`
     outcome="i4",
+    first_leg="i4",
 )
 
 ZONE = record(speed_limit="f8")  # NaN: no-go

@@ -1,0 +1,60 @@
+"""Drawing only worlds whose ports are as their `at_start` says.
+
+Each seed has a sequence of stand-ins, of which it is the first, and takes the world of the first that fits.
+So everything that is drawn is conditioned together: the start, the weather, the noise and the queue.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ...sim.hashing import keys
+from ...sim.world import Setup, Worlds
+from ..schema import Scenario
+from .draws import Draws
+
+MAX_TRIES = 20_000
+_LEAST_TRIES, _BYTES_AT_ONCE = 24, 20_000_000
+
+
+class Conditioning:
+    def __init__(self, scenario: Scenario) -> None:
+        self._scenario = scenario
+        self.wanted = {
+            n: port.at_start == "closed" for n, port in enumerate(scenario.ports) if port.at_start != "any"
+        }
+        self.key = ("ports", next(iter(self.wanted), 0), "at_start")
+
+    def stand_ins(
+        self, seeds: np.ndarray, setup: Callable[[], Setup], draw_worlds: Callable[[Draws], Worlds]
+    ) -> np.ndarray:
+        chosen, rows, tried, tries = seeds.copy(), np.arange(len(seeds)), 0, 1
+        while len(rows):
+            if tried >= MAX_TRIES:
+                message = f"None of {MAX_TRIES:,} worlds for seed {seeds[rows[0]]} starts so. "
+                raise self._scenario.source.error(self.key, message + "Change the start or the weather.")
+            numbers = np.arange(tried, min(tried + tries, MAX_TRIES), dtype=np.uint64)
+            others = keys(keys(seeds[rows], "stand-ins")[:, None] + numbers, "stand-in") >> np.uint64(1)
+            candidates = np.where(numbers == 0, seeds[rows, None], others)
+            worlds = draw_worlds(draws := Draws(candidates.ravel(), {}))
+            if not all(objection.by_chance for objection in draws.objections):
+                break  # no world can be sailed, and drawing one says why
+            sailable = ~np.any([np.zeros(worlds.size, bool), *(one.rows for one in draws.objections)], axis=0)
+            fits = self._fits(setup(), worlds, np.flatnonzero(sailable)).reshape(candidates.shape)
+            found = fits.any(axis=1)
+            chosen[rows[found]] = candidates[found, fits[found].argmax(axis=1)]
+            rows, tried = rows[~found], tried + len(numbers)
+            affordable = _BYTES_AT_ONCE * worlds.size // worlds.nbytes // max(len(rows), 1)
+            tries = int(np.clip(affordable, 1, max(_LEAST_TRIES, tried // 2)))
+        return chosen
+
+    def _fits(self, setup: Setup, worlds: Worlds, rows: np.ndarray) -> np.ndarray:
+        from ...sim.ports.harbour import closed_at_start
+
+        ports, wanted = list(self.wanted), np.array(list(self.wanted.values()))
+        rows = rows[
+            closed_at_start(setup, worlds.take(rows), at_a_glance=True)[:, ports][:, wanted].all(axis=1)
+        ]
+        fits = np.zeros(worlds.size, bool)
+        fits[rows] = (closed_at_start(setup, worlds.take(rows))[:, ports] == wanted).all(axis=1)
+        return fits
