@@ -16,6 +16,9 @@ _STEPS, _FURTHER = 10, 3600.0 * np.array([1, 2, 3, 4, 6, 8, 12, 16, 24])
 # It keeps this share of the time to its deadline in hand.
 _IN_HAND = 0.025
 
+# Gathering speed costs fuel, so it lets a change of less than this share of full speed go by.
+_TRIFLE = 0.03
+
 
 class JustInTime(Agent):
     """Holds the route, and slows down or stays at its berth to reach a port as it opens or its turn comes."""
@@ -38,6 +41,8 @@ class JustInTime(Agent):
         full = min(view.route_speed, view.brief.hull.top_speed)
         may_hold = own is not None and own.queued_at == math.inf
         share = self._pace(view, port, full, view.time + (own.pilotage if own else 0.0), may_hold)
+        if share < 1 and abs(share - view.speed / full) < _TRIFLE:
+            share = view.speed / full
         if share >= 0.995 or _would_be_late(view, share * full, full):
             return Order()
         note = f"Slows for {port.name}." if share else f"Stays at its berth, for {port.name}."
