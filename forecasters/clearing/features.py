@@ -13,6 +13,9 @@ from .spells import HOUR, last_where, readings_in
 # The steps ahead, as far as the readings allow. The first is now, for a visibility that has just risen.
 _STEPS = np.array([0, 1 / 6, 1 / 3, 0.5, 1, 1.5, 2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 18, 24]) * HOUR
 
+# So many of the last features say what is asked, and about when: all of `coming`, and most of `fog`.
+OF_QUESTION = 14
+
 _LAGS = (600.0, 1800.0, HOUR, 3 * HOUR)
 _LEAST_VISIBILITY, _MOST_VISIBILITY = 20.0, 10_000.0
 _YEAR = 365.2422 * 24 * HOUR
@@ -94,14 +97,17 @@ def fog(visibility: np.ndarray, over: np.ndarray, lasting: np.ndarray | float, s
     """By row: what does depend on it."""
     hours, level, stayed = step / HOUR, _logarithm(over), clear_readings(visibility, over)
     needed = np.broadcast_to(readings_in(lasting, step), over.shape)
+    depth = _logarithm(visibility[:, -1]) - level
     age = visibility.shape[1] - 1 - last_where(visibility > over[:, None])[:, -1]
     columns = [
-        level,
-        _logarithm(visibility[:, -1]) - level,
-        np.sqrt((needed - 1) * hours),
-        np.where(stayed > 0, np.sqrt(np.maximum(needed - stayed, 0) * hours), 0),
         np.log(age * hours + 0.5),
         _mean(np.where(np.isnan(visibility), np.nan, visibility <= over[:, None])),
+        level,
+        np.square(level),
+        depth,
+        np.exp(2 * np.minimum(depth, 0)),
+        np.sqrt((needed - 1) * hours),
+        np.where(stayed > 0, np.sqrt(np.maximum(needed - stayed, 0) * hours), 0),
     ]
     return _stacked(columns)
 

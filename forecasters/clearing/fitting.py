@@ -13,10 +13,11 @@ from ..nowcast.network import Scaling, moments
 from . import forest, network
 from .cases import cases_of
 from .data import ClearingData
+from .features import OF_QUESTION
 
-_MEMBERS, _ROUNDS = 4, 70
+_MEMBERS, _ROUNDS = 4, 50
 _TREES = {
-    **{"objective": "binary", "extra_trees": True, "learning_rate": 0.11, "num_leaves": 48, "max_bin": 31},
+    **{"objective": "binary", "extra_trees": True, "learning_rate": 0.14, "num_leaves": 48, "max_bin": 31},
     **{"min_data_in_leaf": 75, "lambda_l2": 25, "feature_fraction": 0.3, "feature_pre_filter": False},
     **{"deterministic": True, "force_col_wise": True, "verbose": -1},
 }
@@ -30,7 +31,9 @@ def fit(data: ClearingData, trained: Trained) -> dict[str, np.ndarray]:
     rng = np.random.default_rng(data.seed)
     data.progress(0, "finding the spells of fog")
     inputs, cleared, blocks = cases_of(data, trained, rng)
+    first_trusted = inputs.shape[1] - OF_QUESTION
     (scaling, inputs), cleared = _standardised(inputs), cleared.astype(np.float32)
+    trusted = scaling.columns >= first_trusted
     settings = _TREES | {"seed": data.seed % 2**31}
     table = lightgbm.Dataset(inputs, cleared, params=settings)
     networks, boosters, unseen = [], [], np.ones((len(inputs), 3))
@@ -38,7 +41,9 @@ def fit(data: ClearingData, trained: Trained) -> dict[str, np.ndarray]:
         data.progress((member + 1) / (_MEMBERS + 1), f"member {member + 1} of {_MEMBERS}")
         held = blocks % _MEMBERS == member
         checked, learned = (np.flatnonzero(rows if rows.any() else ~rows) for rows in (held, ~held))
-        for epoch, weights in enumerate(network.epochs(inputs[learned], cleared[learned], rng), start=1):
+        for epoch, weights in enumerate(
+            network.epochs(inputs[learned], cleared[learned], trusted, rng), start=1
+        ):
             samples = (rows[:: len(rows) // 5000 + 1] for rows in (learned, checked))
             losses = (network.log_loss(network.logits(weights, inputs[at]), cleared[at]) for at in samples)
             data.log_epoch(f"network {member + 1}", epoch, *losses)

@@ -8,7 +8,8 @@ import numpy as np
 _WIDTH, _BATCH, _EPOCHS, _RATE, _DECAY = 48, 512, 6, 0.006, 1.5
 
 # Noise on the inputs, in standard deviations, keeps it from telling one event from another.
-_NOISE, _NOISE_ROWS = 0.35, 8192
+# Inputs that cannot do so are made larger, which spares them most of the noise and of the decay.
+_NOISE, _NOISE_ROWS, _TRUST = 0.35, 8192, 2.5
 
 
 class Weights(NamedTuple):
@@ -47,8 +48,11 @@ def gradient(weights: Weights, inputs: np.ndarray, cleared: np.ndarray) -> Weigh
     return Weights(inputs.T @ back, back.sum(axis=0), hidden.T @ error, error.sum(axis=0))
 
 
-def epochs(inputs: np.ndarray, cleared: np.ndarray, rng: np.random.Generator) -> Iterator[Weights]:
-    """The weights after each, by AdamW with a warm-up and a cosine decay."""
+def epochs(
+    inputs: np.ndarray, cleared: np.ndarray, trusted: np.ndarray, rng: np.random.Generator
+) -> Iterator[Weights]:
+    """The weights after each, by AdamW with a warm-up and a cosine decay. `trusted` is a mask of the inputs."""
+    gains = np.where(trusted, _TRUST, 1).astype(np.float32)
     size, rate = inputs.shape[1], (cleared.sum() + 1) / (len(cleared) + 2)
     start = rng.uniform(-1, 1, (size, 2 * _WIDTH)) / size**0.5
     first = start, np.zeros(2 * _WIDTH), np.zeros((_WIDTH, 1)), np.log([rate / (1 - rate)])
@@ -58,7 +62,7 @@ def epochs(inputs: np.ndarray, cleared: np.ndarray, rng: np.random.Generator) ->
     batches, done = -(-len(inputs) // _BATCH), 0
     for _ in range(_EPOCHS):
         for rows in np.resize(rng.permutation(len(inputs)), (batches, _BATCH)):
-            noisy = inputs[rows] + noise[rng.integers(_NOISE_ROWS) :][:_BATCH]
+            noisy = inputs[rows] * gains + noise[rng.integers(_NOISE_ROWS) :][:_BATCH]
             share = (done := done + 1) / (batches * _EPOCHS)
             step = _RATE * float(min(10 * share, 0.5 + 0.5 * np.cos(np.pi * share)))
             slopes = gradient(weights, noisy, cleared[rows])
@@ -67,4 +71,4 @@ def epochs(inputs: np.ndarray, cleared: np.ndarray, rng: np.random.Generator) ->
                 square += 0.01 * (slope * slope - square)
                 array *= 1 - step * _DECAY * (array.ndim > 1)
                 array -= step * mean / (np.sqrt(square / (1 - 0.99**done)) + 1e-7)
-        yield weights
+        yield weights._replace(kernel=weights.kernel * gains[:, None])

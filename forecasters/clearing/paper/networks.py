@@ -29,7 +29,7 @@ def convolutional(layers: Any) -> list[Any]:
 
 
 def recurrent(layers: Any) -> list[Any]:
-    return [layers.LSTM(64, return_sequences=whole, unroll=True) for whole in (True, True, False)]
+    return [layers.LSTM(64, return_sequences=whole) for whole in (True, True, False)]
 
 
 def _network(layers: Layers, shape: tuple[int, ...], classifies: bool) -> Any:

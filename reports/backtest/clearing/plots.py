@@ -35,7 +35,8 @@ def overview_plots(results: Results) -> Iterator[Picture]:
     scores, across = results.summary["scores"], lead_axis(results)
     kinds = {"brier": "Brier score: lower is better", "csi": "CSI: higher is better"}
     for key, title in kinds.items() if len(results.leads) > 1 else ():
-        if lines := lines_of(results, scores, "lead_s", results.leads, key):
+        shown = [score for score in scores if key == "csi" or score["forecaster"] != ALWAYS_YES]
+        if lines := lines_of(results, shown, "lead_s", results.leads, key):
             yield line_plot(results, title, across, lines, number).picture(key)
 
 
