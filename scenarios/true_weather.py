@@ -37,7 +37,8 @@ def weather_at(source: str | Path, points: "pd.DataFrame", **choices: Unpack[Cho
     if time.hasnans or not len(time) or not np.all((np.abs(lat) <= 90) & (np.abs(lon) <= 360)):
         raise InputError("Expected rows that each have a time, a latitude within ±90 and a longitude.")
     unix = time.as_unit("us").to_numpy("M8[us]").astype(np.int64) / 1e6
-    weather = _weather(open_scenario(source, **choices), unix, lat, lon)
+    compiled = open_scenario(source, **choices)
+    weather = weather_for(compiled, compiled.scenario.seed, unix, lat, lon)
     values = weather.at(unix - weather.start, lat, lon)
     return pd.DataFrame(
         {"time": time, "lat": lat, "lon": lon, **{VARIABLES[n].column: v for n, v in values.items()}}
@@ -86,7 +87,7 @@ def write_weather_grid(
     lat, lon = np.linspace(south, north, rows), np.linspace(west, east, columns)
     times = np.minimum(np.arange(steps) * period, duration)
     corners = np.broadcast_arrays(start + times[[0, -1], None, None], lat[[0, -1], None], lon)
-    weather = _weather(compiled, *(corner.ravel() for corner in corners))
+    weather = weather_for(compiled, compiled.scenario.seed, *(corner.ravel() for corner in corners))
     compiled.replayed.require(start, start + duration, lat[0], lon[0])
     slices = (weather.at(time, lat[:, None], lon, names) for time in times)
     about = {
@@ -98,9 +99,11 @@ def write_weather_grid(
     return path
 
 
-def _weather(compiled: CompiledScenario, unix: np.ndarray, lat: np.ndarray, lon: np.ndarray) -> Weather:
+def weather_for(
+    compiled: CompiledScenario, seed: int, unix: np.ndarray, lat: np.ndarray, lon: np.ndarray
+) -> Weather:
     """With the replayed data that these points need, wherever the scenario's vessels go."""
-    worlds = compiled.draw([compiled.scenario.seed], sailing=False).worlds
+    worlds = compiled.draw([seed], sailing=False).worlds
     compiled.replayed.require(unix, unix, lat, lon)
     replay = compiled.replayed.pack(unix.min(), unix.max(), box_around(lat, lon, 0.01))
     return Weather(worlds.skies, worlds.systems[0], replay)

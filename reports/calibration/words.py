@@ -68,13 +68,17 @@ def span(period: Json) -> str:
     return f"{years[0]}–{years[1]}" if years[1] - years[0] > 1 else f"{first[:10]} to {last[:10]}"
 
 
+def _differs(figure: Json) -> bool:
+    return TONES[figure["verdict"]] == "failed"
+
+
 def finding(name: str, period: Json) -> Finding:
     figures = period["figures"]
     verdicts = [figure["verdict"] for figure in figures]
     unlike = [
         f"{one['title'].lower()} ({amount(one, 'simulated')} against {amount(one, 'record')})"
         for one in figures
-        if TONES[one["verdict"]] == "failed"
+        if _differs(one)
     ]
     close, by_chance = verdicts.count("close"), verdicts.count("within chance")
     text = f"For {span(period)}{', which the fit never saw' * (name == 'later')}, "
@@ -92,10 +96,10 @@ def calibration_lines(summary: Json) -> list[str]:
     """For each period its main figures and any that differ, then what was assumed."""
     lines = []
     for name, period in summary["periods"].items():
+        shown = [one for one in period["figures"] if one["key"] in _ON_THE_TERMINAL or _differs(one)]
         rows = [
             (f"  {one['title']}", amount(one, "record"), amount(one, "simulated"), one["verdict"])
-            for one in period["figures"]
-            if one["key"] in _ON_THE_TERMINAL or TONES[one["verdict"]] == "failed"
+            for one in shown or period["figures"]
         ]
         heading = f"{summary['station']['name']}, {span(period)}, {PERIODS[name]}", "record", "simulated", ""
         lines += [*aligned([heading, *rows], (0, 3)), ""]

@@ -2,14 +2,13 @@
 
 import warnings
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from ...sim.variables import VARIABLES
-from ..true_weather import weather_at
+from ..compiler import CompiledScenario
+from ..true_weather import weather_for
 from .course import Calendar, Course
 from .curves import curves_of
 from .figures import judge, measure, range_of
@@ -30,7 +29,7 @@ class Comparison(NamedTuple):
 
 def compare_with(
     record: Record,
-    scenario: Path,
+    scenario: CompiledScenario,
     runs: int = RUNS,
     fog_spread: float | None = None,
     progress: Callable[[float], None] = lambda _: None,
@@ -58,11 +57,12 @@ def compare_with(
     return Comparison(verdicts, curves.loc[reported], samples)
 
 
-def simulated_record(record: Record, scenario: Path, seed: int) -> pd.DataFrame:
-    """The table that the station would have had in the world of a seed."""
-    points = pd.DataFrame({"time": record.times, "lat": record.lat, "lon": record.lon})
-    weather = weather_at(scenario, points, seed=seed).set_index(record.times)
-    return as_reported(weather.rename(columns={one.column: one.name for one in VARIABLES.values()}), record)
+def simulated_record(record: Record, scenario: CompiledScenario, seed: int) -> pd.DataFrame:
+    """The table that the station would have had in the world of a seed, from what `weather_at` gives."""
+    seconds, lat, lon = record.seconds, np.array([record.lat]), np.array([record.lon])
+    weather = weather_for(scenario, seed, seconds[:1], lat, lon)
+    values = weather.at(seconds - weather.start, lat, lon, record.table.columns)
+    return as_reported(pd.DataFrame(values, record.times), record)
 
 
 def yearly_fog_spread(record: Record) -> float:

@@ -4,6 +4,7 @@ import calendar
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,7 @@ from ...sim.errors import InputError
 from ...sim.variables import VARIABLES
 from ..compiler.station import chosen_station, station_label
 from ..phrases import counted
+from ..schema.start import FIRST_YEAR, LAST_YEAR
 from .statistics import FOG, HOUR, spells
 
 CALIBRATED = tuple(VARIABLES)[:9]
@@ -26,6 +28,7 @@ _ZERO_VISIBILITY = 50.0  # a report of zero means less than the least step, whic
 _USUAL_CAP = 0.1  # of the reports that reach a cap, the share that stop at it if it is the ceiling
 _DENSE_FOG = 200.0
 _FEWEST_DAYS, _FEWEST_SPELLS = 5, 30
+_RARE_HOUR, _UNSEEN_HOURS = 0.1, 0.2  # of the reports in the fullest hour, and of the day
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +56,11 @@ class Record:
         """The Unix time of each row."""
         return self.times.to_numpy("M8[us]").astype(np.int64) / 1e6
 
+    @cached_property
+    def levels(self) -> dict[str, np.ndarray]:
+        """The values that each variable has taken, in order."""
+        return {name: np.unique(self.table[name].dropna()) for name in self.table}
+
     def between(self, start: float = -math.inf, end: float = math.inf) -> "Record":
         """The rows from one Unix time up to another, with the variables that they have enough of."""
         return replace(self, table=_trimmed(self.table.loc[(self.seconds >= start) & (self.seconds < end)]))
@@ -77,11 +85,17 @@ def record_of(station: Station) -> Record:
     reports = station.table.rename(columns={VARIABLES[name].column: name for name in CALIBRATED})
     names = [name for name in CALIBRATED if name in reports and reports[name].count() >= FEWEST_REPORTS]
     too_few = InputError(
-        f"{title} has too little to calibrate on. That takes {FEWEST_REPORTS} reports of some variable of "
-        "the weather, an hour or more apart. See `offing inspect`."
+        f"{title} has too little to calibrate on. That takes {FEWEST_REPORTS} reports, an hour or more "
+        "apart, of visibility, wind speed, temperature, pressure, rain or cloud. See `offing inspect`."
     )
     if not names:
         raise too_few
+    first, last = reports["time"].iloc[[0, -1]]
+    if first.year < FIRST_YEAR or last.year > LAST_YEAR:
+        raise InputError(
+            f"{title} runs from {first.date()} to {last.date()}, and a scenario must lie in {FIRST_YEAR} to "
+            f"{LAST_YEAR}. See whether a date is wrong."
+        )
     cadence = routine(reports["time"][reports[names[0]].notna()])
     if cadence.interval > _SPARSEST:
         raise InputError(
@@ -101,22 +115,24 @@ def record_of(station: Station) -> Record:
 
 
 def shortcomings(record: Record) -> list[str]:
-    """Sentences on what it is too short to show."""
-    days = (
-        np.bincount(record.times.month, record.table.iloc[:, 0].notna(), 13) * record.interval / (24 * HOUR)
-    )
-    notes = []
+    """Sentences on what it is too short or too sparse to show."""
+    reported, notes = record.table.iloc[:, 0].notna().to_numpy(), []
+    days = np.bincount(record.times.month, reported, 13) * record.interval / (24 * HOUR)
     if lacking := [calendar.month_abbr[month] for month in range(1, 13) if days[month] < _FEWEST_DAYS]:
         notes.append(
             f"The record has under {_FEWEST_DAYS} days of {', '.join(lacking)}. The weather of "
             f"{'those months' if lacking[1:] else 'that month'} is not the station's own."
         )
-    if (
-        "visibility" in record.table
-        and (count := len(spells(record.table["visibility"])[0])) < _FEWEST_SPELLS
-    ):
+    by_hour = np.bincount(record.times.hour, reported)[np.unique(record.times.hour)]
+    if (unseen := np.mean(by_hour < _RARE_HOUR * by_hour.max())) >= _UNSEEN_HOURS:
         notes.append(
-            f"The record has {counted(count, 'spell')} of fog, too few to settle how fog behaves there."
+            f"The station seldom reports in {round(24 * unseen)} hours of the day. Their weather is inferred "
+            "from that of the others."
+        )
+    count = len(spells(record.table["visibility"])[0]) if "visibility" in record.table else math.inf
+    if count < _FEWEST_SPELLS:
+        notes.append(
+            f"The record has {counted(int(count), 'spell')} of fog, too few to settle how it behaves."
         )
     return notes
 
@@ -130,7 +146,7 @@ def as_reported(weather: pd.DataFrame, record: Record) -> pd.DataFrame:
     missing = record.table.isna().reindex(weather.index, fill_value=False)
     reported = {}
     for name in (name for name in record.table if name in weather):
-        values, levels = weather[name].to_numpy(float), np.unique(record.table[name].dropna())
+        values, levels = weather[name].to_numpy(float), record.levels[name]
         if name == "visibility":
             values = _visibility_class(np.minimum(values, record.ceiling), levels)
         elif name == "wind_from":
@@ -206,5 +222,6 @@ def _on_grid(reports: pd.DataFrame, names: list[str], cadence: Cadence) -> pd.Da
 
 def _trimmed(table: pd.DataFrame) -> pd.DataFrame:
     kept = table.loc[:, table.count() >= FEWEST_REPORTS]
+    kept = kept if "wind_speed" in kept else kept.drop(columns="wind_from", errors="ignore")
     rows = np.flatnonzero(kept.notna().to_numpy().any(axis=1))
     return kept.iloc[rows[0] : rows[-1] + 1] if len(rows) else kept.iloc[:0]

@@ -12,7 +12,7 @@ from ...sim.errors import InputError
 from ..backtesting.fitting import command_line
 from ..backtesting.sources import Time, iso, unix_time
 from ..folders import SUMMARY, TableFormat, check_free, json_ready, new_results, write_json
-from ..opening import one_or_more
+from ..opening import one_or_more, open_scenario
 from ..provenance import hashes_of, package_versions
 from ..registry import Registry
 from ..result import write_table
@@ -81,7 +81,8 @@ def calibrate(
     text = scenario_text(records["fitted"], fitted.section, notes)
 
     with new_results(out, f"calibrate {whole.name}") as results:
-        (scenario := results.draft / SCENARIO).write_text(text, "utf-8")
+        (results.draft / SCENARIO).write_text(text, "utf-8")
+        scenario = open_scenario(results.draft / SCENARIO)
         spread, compared = yearly_fog_spread(whole), dict[str, Comparison]()
 
         def comparing(share: float) -> None:

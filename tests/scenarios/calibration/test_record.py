@@ -56,6 +56,8 @@ def test_a_usual_cap_is_the_ceiling_and_a_rare_one_is_missing(station_csv, cells
         (reports().drop(columns=["lat", "lon"]), "no position.*--position"),
         (reports(60), "too little"),
         (reports(400, "min"), "too little"),
+        (reports(start="1790-01-01"), "from 1790-01-01.*a date is wrong"),
+        (reports(wind_from_deg=90.0).drop(columns="visibility_m"), "too little"),
         (reports(every="D"), "every 24 h"),
         (reports(station="ship", lat=np.linspace(40, 60, 200)), "moves by"),
         (pd.concat([reports(station="a"), reports(station="b")]), "2 stations.*--station: a, b"),
@@ -102,6 +104,8 @@ def test_the_yearly_spread_is_of_whole_years_and_a_short_record_says_what_it_lac
     assert yearly_fog_spread(record) == pytest.approx(1 / 24) and not shortcomings(record)
     months, fog = shortcomings(record.between(pd.Timestamp("2004-01-25").timestamp()))
     assert "days of Mar, Apr" in months and "Dec." in months and "16 spells" in fog
+    record.table.loc[times.hour < 8, "visibility"] = np.nan
+    assert "seldom reports in 8 hours" in shortcomings(record)[0]
 
 
 @pytest.mark.realdata

@@ -77,6 +77,13 @@ def test_the_scenario_is_explained_and_reads_as_the_station_does_with_new_weathe
     assert set(read["time"].diff()[1:]) == {pd.Timedelta("1h")}
 
 
+def test_the_report_shows_the_weather_that_the_written_scenario_gives(calibrated):
+    shown = calibrated.samples["simulated"]
+    points = pd.DataFrame({"time": shown.index, **PLACE})
+    true = weather_at(calibrated.scenario, points, seed=calibrated.summary["first_seed"])
+    assert shown["air_temperature"].to_numpy() == pytest.approx(true["air_temperature_k"], abs=0.1)
+
+
 def test_a_backtest_takes_the_scenario_as_it_is(calibrated, tmp_path):
     done = backtest(calibrated.scenario, "persistence", leads="1 h", runs=2, training_runs=2, out=tmp_path)
     assert done.scores["count"].min() > 600
