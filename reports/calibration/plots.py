@@ -13,7 +13,7 @@ from ..palette import FORECASTERS, INK, READINGS, REMOTE_READINGS, Bands
 from ..plot import Axis, plot
 from ..sheet import Key, Picture, Sheet, Style, dots, joined
 from ..units import CELSIUS, KNOTS, SCALES, Scale, duration, number
-from .words import distance, share
+from .words import RAIN, distance, share
 
 COLOURS = {"fitted": INK, "later": FORECASTERS[0]}
 _SIMULATED: Style = {"color": READINGS, "lw": 1.6, "zorder": 3}
@@ -133,7 +133,7 @@ class Plots:
         for name, title, up in (
             ("sea_temperature", "Sea temperature", _WARMTH),
             ("cloud", "Cloud cover", _SHARE),
-            ("rain", "Rain", in_unit(Scale("mm a day", 1e-3 / 86400))),
+            ("rain", "Rain", in_unit(RAIN)),
             ("pressure", "Pressure", in_unit(SCALES["pressure"], from_zero=False)),
         ):
             yield from self._lines(f"{name}_by_month", f"{title}, by month", _MONTHS, up)
@@ -178,7 +178,8 @@ class Plots:
         if not (periods := self._of("fog_by_year")):
             return
         years = pd.concat(periods.values()).dropna(subset="record")
-        at, first, last = years["at"].to_numpy(), int(years["at"].min()), int(years["at"].max())
+        at = np.asarray(years["at"])
+        first, last = int(at.min()), int(at.max())
         across = _ticked(range(first, last + 1), "{}", "Year")
         up = Axis.over([0, *years["high"], *years["record"]], share)
         sheet = plot("Time in fog, by year", across, up, self._key(periods), _HEIGHT)

@@ -6,11 +6,12 @@ from typing import NamedTuple
 from ...scenarios.phrases import counted
 from ..campaign.words import Json
 from ..columns import aligned
-from ..units import ABSENT, CELSIUS, duration, number, speed
+from ..units import ABSENT, CELSIUS, Scale, duration, number, speed
 
 TONES = {"close": "passed", "within chance": ""} | dict.fromkeys(
     ("too high", "too low", "never simulated"), "failed"
 )
+RAIN = Scale("mm/d", 1e-3 / 86400)
 PERIODS = {"fitted": "fitted", "later": "not fitted"}
 
 _ON_THE_TERMINAL = (
@@ -40,6 +41,7 @@ _FORMS = {
     "s": duration,
     "m/s": speed,
     "celsius": lambda value: f"{CELSIUS(value):z.1f} °C",
+    "rain": lambda value: f"{number(RAIN(value), 2)} {RAIN.unit}",
     "K": "{:.1f} K".format,
     "Pa": lambda value: f"{value / 100:.1f} hPa",
     "1": "{:z.2f}".format,

@@ -49,11 +49,12 @@ def compare_with(
         usual, (low, high) = np.nanmean(values, axis=0), range_of(values)
         verdicts = judge(measure(real), figures, fog_spread)
     verdicts = [one for one in verdicts if (one["unit"], one["record"]) != ("m", record.ceiling)]
+    sizes = list(map(len, places))
     curves = pd.DataFrame(
-        {"curve": np.repeat(names, list(map(len, places))), "at": np.concatenate(places)}
+        {"curve": np.repeat(names, sizes), "at": np.concatenate(places)}
         | {"record": np.concatenate(own), "simulated": usual, "low": low, "high": high}
     )
-    reported = curves.groupby("curve")["record"].transform("count") > 0
+    reported = np.repeat([not np.isnan(line).all() for line in own], sizes)
     return Comparison(verdicts, curves.loc[reported], samples)
 
 
@@ -68,7 +69,7 @@ def simulated_record(record: Record, scenario: CompiledScenario, seed: int) -> p
 def yearly_fog_spread(record: Record) -> float:
     """The standard deviation of the share of fog between its whole calendar years. With under three, NaN."""
     years = np.asarray(record.times.year) - record.times[0].year
-    fog = under(record.table.get("visibility", np.nan))
+    fog = under(record.table.reindex(columns=["visibility"])["visibility"])
     shares = mean_by(fog, years, years[-1] + 1, int(_WHOLE_YEAR / record.interval))
     shares = shares[~np.isnan(shares)]
     return float(np.std(shares, ddof=1)) if len(shares) > 2 else np.nan

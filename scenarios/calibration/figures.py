@@ -26,7 +26,7 @@ _FEWEST = 12  # reports in a mean
 class Figure(NamedTuple):
     key: str
     title: str
-    unit: str  # SI, or else "share", or "celsius" for a temperature that is no difference
+    unit: str  # SI; or how it reads: "share", "rain" for such a speed, "celsius" for such kelvins
     call: tuple[Any, ...]  # a function, and its arguments before the course
     tolerance: float | str  # in SI, or a percentage of the record's figure
     later_tolerance: float | None = None  # where years that were not fitted are allowed more
@@ -132,6 +132,7 @@ FIGURES = {
         Figure("mean_humidity", "Mean relative humidity", "share", (_mean, "humidity"), 0.03),
         Figure("mean_sea_temperature", "Mean sea temperature", "celsius", (_mean, "sea_temperature"), 0.5, 1),
         Figure("mean_cloud", "Mean cloud cover", "share", (_mean, "cloud"), 0.05),
+        Figure("mean_rain", "Mean rain", "rain", (_mean, "rain"), "25%"),
         Figure("pressure_sd", "Pressure's standard deviation", "Pa", (_scatter, "pressure"), "15%"),
     ),
     "Seasons and hours": (

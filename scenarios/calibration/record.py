@@ -27,6 +27,7 @@ _FARTHEST = 100e3  # metres from its usual place, for all but a tenth of the rep
 _ZERO_VISIBILITY = 50.0  # a report of zero means less than the least step, which is at most 100 m
 _USUAL_CAP = 0.1  # of the reports that reach a cap, the share that stop at it if it is the ceiling
 _DENSE_FOG = 200.0
+_NEEDS = {"wind_from": "wind_speed", "dew_point": "air_temperature"}  # to be of any use
 _FEWEST_DAYS, _FEWEST_SPELLS = 5, 30
 _RARE_HOUR, _UNSEEN_HOURS = 0.1, 0.2  # of the reports in the fullest hour, and of the day
 
@@ -83,7 +84,8 @@ def record_of(station: Station) -> Record:
     """Hourly if the station reports that often, with the latest report at each hour and never a mean."""
     title = f"{station.files[0]}: Station {station_label(station)}"
     reports = station.table.rename(columns={VARIABLES[name].column: name for name in CALIBRATED})
-    names = [name for name in CALIBRATED if name in reports and reports[name].count() >= FEWEST_REPORTS]
+    counts = reports.count().to_dict()
+    names = [name for name in CALIBRATED if counts.get(name, 0) >= FEWEST_REPORTS]
     too_few = InputError(
         f"{title} has too little to calibrate on. That takes {FEWEST_REPORTS} reports, an hour or more "
         "apart, of visibility, wind speed, temperature, pressure, rain or cloud. See `offing inspect`."
@@ -222,6 +224,6 @@ def _on_grid(reports: pd.DataFrame, names: list[str], cadence: Cadence) -> pd.Da
 
 def _trimmed(table: pd.DataFrame) -> pd.DataFrame:
     kept = table.loc[:, table.count() >= FEWEST_REPORTS]
-    kept = kept if "wind_speed" in kept else kept.drop(columns="wind_from", errors="ignore")
+    kept = kept.loc[:, [_NEEDS.get(name, name) in kept for name in kept]]
     rows = np.flatnonzero(kept.notna().to_numpy().any(axis=1))
     return kept.iloc[rows[0] : rows[-1] + 1] if len(rows) else kept.iloc[:0]

@@ -82,8 +82,8 @@ def correlation(first: ArrayLike, second: ArrayLike) -> float:
     first, second = first[both], second[both]
     if not len(first) or not np.ptp(first) or not np.ptp(second):
         return np.nan
-    first, second = first - first.mean(), second - second.mean()
-    return float(first @ second / np.sqrt((first @ first) * (second @ second)))
+    x, y = first - first.mean(), second - second.mean()
+    return float(np.dot(x, y) / np.sqrt(np.dot(x, x) * np.dot(y, y)))
 
 
 def autocorrelation(values: ArrayLike, interval: float, lags: Sequence[float]) -> np.ndarray:
