@@ -77,7 +77,8 @@ def _frame(logbooks: Sequence[Logbook]) -> tuple[View, float]:
 
 def _stations(book: Logbook) -> np.ndarray:
     sites = book.result.worlds.sites[0, slice(*book.result.worlds.ships["sites"][0, book.index])]
-    return sites["position"][sites["kind"] == STATION]
+    ports = book.result.worlds.ports["position"][0, : 0 if book.index else None]
+    return np.vstack([sites["position"][sites["kind"] == STATION], ports])
 
 
 class Chart:

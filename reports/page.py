@@ -13,6 +13,7 @@ from ..sim.saved import replacing
 from .figures import FIGURES
 from .logbook import Logbook, is_derived
 from .maps import draw_maps
+from .ports import draw_ports
 from .replay import replay_data
 from .series import draw_series
 from .sheet import Picture, house_style
@@ -32,12 +33,13 @@ def write_page(result: RunResult, folder: Path) -> Path:
     logbooks = [Logbook(result, index) for index in range(len(result.setup.vessels))]
     with house_style():
         maps, wind_maps = list(draw_maps(logbooks)), list(draw_wind_maps(logbooks))
+        ports = list(draw_ports(result))
         series = {book.name: list(draw_series(book)) for book in _worth_charting(logbooks)}
     summary, sailed, scenario_text = result.summary, voyages(result), result.provenance.scenario_text
     return publish_page(
         "report.html",
         folder,
-        [*maps, *wind_maps, *(picture for pictures in series.values() for picture in pictures)],
+        [*maps, *wind_maps, *ports, *(picture for pictures in series.values() for picture in pictures)],
         summary=summary,
         headline=headline(result),
         description=result.scenario.description,
@@ -48,6 +50,7 @@ def write_page(result: RunResult, folder: Path) -> Path:
         headings=[one for one in FIGURES if any(one in voyage.figures for voyage in sailed)],
         maps=maps,
         wind_maps=wind_maps,
+        ports=ports,
         replay=replay_data(logbooks) if logbooks[0].end else None,
         series=series,
         any_derived=any(is_derived(choice) for book in logbooks for choice in book.forecasters),

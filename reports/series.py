@@ -203,13 +203,18 @@ def _name_categories(sheet: Sheet, end: float, low: float, high: float) -> None:
             sheet.label(complex(end, bottom), name, -2 + 5.5j, ha="right", color="#7a8694", bbox=PLATE)
 
 
-def _draw_grid(sheet: Sheet, end: float, low: float, high: float, marks: dict[float, str]) -> None:
+def time_marks(end: float) -> dict[float, str]:
+    """Round times from the start, with their labels."""
     step = next((step for step in _TIME_STEPS if step * 6 >= end), 0) or 86400 * round_down(end / 86400 / 2.5)
-    times = np.arange(0, end * 1.0001, step)
+    return {time: duration(time) if time else "start" for time in np.arange(0, end * 1.0001, step).tolist()}
+
+
+def _draw_grid(sheet: Sheet, end: float, low: float, high: float, marks: dict[float, str]) -> None:
+    times = time_marks(end)
     lines = [[1j * y, end + 1j * y] for y in marks] + [[t + 1j * low, t + 1j * high] for t in times]
     sheet.line(joined(lines), {"color": RULE, "lw": 0.6, "zorder": 0, "clip_on": False})
     for y, text in marks.items():
         sheet.label(1j * y, text, -4, ha="right")
-    for time in times:
+    for time, text in times.items():
         side = "right" if time > 0.95 * end else "center"
-        sheet.label(time + 1j * low, duration(time) if time else "start", -8j, ha=side)
+        sheet.label(time + 1j * low, text, -8j, ha=side)

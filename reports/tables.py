@@ -23,6 +23,8 @@ _DISPENSABLE = {
     "violation_began": 1,
     "violation_ended": 1,
     "note": 2,
+    "port_closed": 1,
+    "port_opened": 1,
     "closest_approach": 2,
     "waypoint_passed": 3,
 }
@@ -31,9 +33,10 @@ _ALARMING = ("violation_began", "drone_lost", "cancelled", *MISHAPS)
 # The unit of a drawn parameter, by the end of its key.
 _PARAMETER_UNITS: dict[str, str | Scale] = {
     r"from|toward|bearings\.\d+": DEGREES,
-    "radius|visibility|offset|distance|length|beam": "m",
+    "radius|visibility|under|over|offset|distance|length|beam": "m",
     "speed|wind|speed_limit": "m/s",
     "rain": SCALES["rain"],
+    "pilotage|stay": "s",
     "onset|lifetime|duration|wait|grace|within|interval|latency|endurance|recharge|time|every|at|for": "s",
     "temperature|dew_point": CELSIUS,
     "pressure": SCALES["pressure"],

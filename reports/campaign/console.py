@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ...scenarios.phrases import counted
-from ..figures import COSTS
+from ..figures import COSTS, port_costs
 from .words import (
     WRECK,
     Json,
@@ -25,7 +25,8 @@ from .words import (
 def campaign_lines(summary: Json) -> Iterator[str]:
     cases = summary["cases"]
     for case, label in zip(cases, case_labels(cases), strict=True):
-        means = [f"{one.word} {amount(case['figures'][one.key], 'mean', one.unit)[0]}" for one in COSTS]
+        costs = *COSTS, *port_costs([case])
+        means = [f"{one.word} {amount(case['figures'][one.key], 'mean', one.unit)[0]}" for one in costs]
         means = [f"; mean {', '.join(means)}"] * bool(case["figures"]["elapsed_s"]["runs"])
         cancelled = (
             case["departure"]["when"] and f"; {probability(case['departure']['cancelled'])[0]} cancelled"

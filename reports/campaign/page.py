@@ -18,6 +18,7 @@ from . import tables
 from .case_plots import MOST_ROWS, histograms, risk_plot, spread_plots
 from .cause_plots import effect_plot, index_plot, rare_plot
 from .maps import violation_maps
+from .ports import port_changes, port_tables, trade_plot
 from .sweep_plots import at_risk, calendar_plots, sweep_plots
 from .words import Json, case_labels, finding, headline, record_texts, risks_of, status, undecided_text
 from .worst import worst_voyages
@@ -38,6 +39,7 @@ def write_campaign_page(campaign: Campaign, worst: int) -> Path:
         plots = {
             "risks": list(page.risk_plots()),
             "spreads": list(page.spreads()),
+            "ports": list(trade_plot(cases, labels)),
             "sweeps": [],
             "departures": [],
             "calendar": [] if summary["rare"] else list(calendar_plots(cases, labels)),
@@ -69,6 +71,8 @@ def write_campaign_page(campaign: Campaign, worst: int) -> Path:
         highlights=list(page.highlights()),
         risk_tables=list(tables.risk_tables(cases)),
         figure_tables=list(tables.figure_tables(cases)),
+        port_tables=list(port_tables(cases)),
+        port_changes=list(port_changes(summary)),
         comparisons=list(tables.comparison_tables(summary)),
         value_tables=list(tables.value_tables(summary)),
         departure_tables=list(tables.departure_tables(cases, at_risk(cases))) if departs else [],

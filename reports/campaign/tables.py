@@ -25,7 +25,7 @@ class Table(NamedTuple):
     left_out: int = 0
 
 
-def _tables(headings: list[str], rows: list[list[Cell]]) -> Iterator[Table]:
+def in_parts(headings: list[str], rows: list[list[Cell]]) -> Iterator[Table]:
     """In parts that fit across a page, each with the first column."""
     for first in range(1, max(len(headings), 2), _MOST_COLUMNS + 1):
         columns = [0, *range(first, min(first + _MOST_COLUMNS + 1, len(headings)))]
@@ -51,7 +51,7 @@ def risk_tables(cases: Sequence[Json]) -> Iterator[Table]:
         [Cell(label, f"case {case['case']}"), *(cell(dict(risks_of(case)).get(name)) for name in names)]
         for case, label in zip(cases, case_labels(cases), strict=True)
     ]
-    return _tables(["Case", *names], rows)
+    return in_parts(["Case", *names], rows)
 
 
 def figure_tables(cases: Sequence[Json]) -> Iterator[Table]:
@@ -61,10 +61,10 @@ def figure_tables(cases: Sequence[Json]) -> Iterator[Table]:
         ends = [f"{count:,} {outcome.replace('_', ' ')}" for outcome, count in outcomes]
         means = [Cell(*amount(case["figures"][one.key], "mean", one.unit)) for one in COSTS]
         rows.append([Cell(label), Cell(ends[0], ", ".join(ends[1:])), *means])
-    return _tables(["Case", "Outcomes", *(f"{one.title}, mean" for one in COSTS)], rows)
+    return in_parts(["Case", "Outcomes", *(f"{one.title}, mean" for one in COSTS)], rows)
 
 
-def _change(estimate: Json, texts: tuple[str, str]) -> Cell:
+def change_cell(estimate: Json, texts: tuple[str, str]) -> Cell:
     """Less is better for everything that is compared."""
     known = estimate["low"] is not None
     return Cell(
@@ -93,10 +93,12 @@ def comparison_tables(summary: Json) -> Iterator[tuple[str, list[Table], list[st
                 continue
             risks = [pair["wrecks"] if name == WRECK else pair["requirements"].get(name) for name in names]
             cells = [
-                _change(risk, probability(risk, "difference")) if risk else Cell(ABSENT) for risk in risks
+                change_cell(risk, probability(risk, "difference")) if risk else Cell(ABSENT) for risk in risks
             ]
             for key, unit in (("elapsed_s", "s"), ("fuel_kg", "kg")):
-                cells.append(_change(pair["figures"][key], amount(pair["figures"][key], "difference", unit)))
+                cells.append(
+                    change_cell(pair["figures"][key], amount(pair["figures"][key], "difference", unit))
+                )
             unpaired = f"{pair['unpaired']:,} seeds were drawn again in one case only" * bool(
                 pair["unpaired"]
             )
@@ -109,7 +111,7 @@ def comparison_tables(summary: Json) -> Iterator[tuple[str, list[Table], list[st
         if pairs:
             yield (
                 choice,
-                list(_tables(["Change", *names, "Time", "Fuel"], rows)) * bool(rows),
+                list(in_parts(["Change", *names, "Time", "Fuel"], rows)) * bool(rows),
                 unchanged[:MOST_ROWS],
             )
 
@@ -137,7 +139,7 @@ def value_tables(summary: Json) -> Iterator[Table]:
             ]
         )
     headings = ["Forecaster", "Risk with none", "With it", "With oracle", "Share of the gap closed"]
-    return _tables(headings, rows) if rows else iter(())
+    return in_parts(headings, rows) if rows else iter(())
 
 
 def departure_tables(cases: Sequence[Json], names: Sequence[str]) -> Iterator[Table]:
@@ -150,7 +152,7 @@ def departure_tables(cases: Sequence[Json], names: Sequence[str]) -> Iterator[Ta
         ]
         for study, label in zip((case["departure"] for case in cases), case_labels(cases), strict=True)
     ]
-    return _tables(
+    return in_parts(
         ["Case", "Cancelled", "Mean delay", *(f"{name}, of those that sail" for name in names)], rows
     )
 
@@ -172,7 +174,7 @@ def cause_tables(cases: Sequence[Json]) -> Iterator[Table]:
         [Cell(label), *(cell(case["requirements"].get(name, {}).get("causes", [])) for name in names)]
         for case, label in zip(cases, case_labels(cases), strict=True)
     ]
-    return _tables(["Case", *names], rows) if names else iter(())
+    return in_parts(["Case", *names], rows) if names else iter(())
 
 
 def rare_facts(rare: Json, unit: str | Scale) -> dict[str, Any]:

@@ -47,6 +47,8 @@ def compare_cases(cases: Sequence[About], plains: Sequence[Plain]) -> list[dict[
                 else ((numbers[0], n) for n in numbers[1:])
             )
             pairs |= dict.fromkeys(within, choice)
+    if cases[0]["figures"]["waiting_s"]["runs"]:  # a study of a port sets every case against the first
+        pairs |= {(0, number): None for number in range(1, len(cases)) if (0, number) not in pairs}
     if len(cases) <= _FEW_CASES:
         pairs |= {
             pair: None for pair in combinations(range(len(cases)), 2) if not {pair, pair[::-1]} & pairs.keys()

@@ -15,7 +15,7 @@ from .records import evidence_of, records_behind
 from .rows import counted_against, undecided_runs, violated
 from .table import Runs
 
-FIGURES = ("elapsed_s", "fuel_kg", "co2_kg", "distance_m")
+FIGURES = ("elapsed_s", "fuel_kg", "co2_kg", "distance_m", "waiting_s", "late_s", "sailing_fuel_kg")
 COMPLETED = ("arrived", "on_station")
 PERCENTILES = (0, 5, 25, 50, 75, 95, 100)
 PASSED, FAILED, NOT_SHOWN = "passed", "failed", "not shown"
