@@ -205,9 +205,7 @@ class CompiledScenario:
         if steered:
             message = "A search sets the draws itself. Remove this key, or run a plain campaign."
             raise self.scenario.source.error(self._conditioning.key, message)
-        return self._conditioning.stand_ins(
-            seeds, lambda: self.setup, lambda draw: self._draw_worlds(draw, False)
-        )
+        return self._conditioning.stand_ins(seeds, self.setup, lambda draw: self._draw_worlds(draw, False))
 
     def _draw_worlds(self, draw: Draws, sailing: bool) -> Worlds:
         scenario = self.scenario

@@ -26,8 +26,11 @@ class Conditioning:
         self.key = ("ports", next(iter(self.wanted), 0), "at_start")
 
     def stand_ins(
-        self, seeds: np.ndarray, setup: Callable[[], Setup], draw_worlds: Callable[[Draws], Worlds]
+        self, seeds: np.ndarray, setup: Setup, draw_worlds: Callable[[Draws], Worlds]
     ) -> np.ndarray:
+        from ...sim.ports.harbour import WarmUp
+
+        warm_up = WarmUp(setup)
         chosen, rows, tried, tries = seeds.copy(), np.arange(len(seeds)), 0, 1
         while len(rows):
             if tried >= MAX_TRIES:
@@ -40,7 +43,7 @@ class Conditioning:
             if not all(objection.by_chance for objection in draws.objections):
                 break  # no world can be sailed, and drawing one says why
             sailable = ~np.any([np.zeros(worlds.size, bool), *(one.rows for one in draws.objections)], axis=0)
-            fits = self._fits(setup(), worlds, np.flatnonzero(sailable)).reshape(candidates.shape)
+            fits = self._fits(warm_up.closed, worlds, np.flatnonzero(sailable)).reshape(candidates.shape)
             found = fits.any(axis=1)
             chosen[rows[found]] = candidates[found, fits[found].argmax(axis=1)]
             rows, tried = rows[~found], tried + len(numbers)
@@ -48,13 +51,9 @@ class Conditioning:
             tries = int(np.clip(affordable, 1, max(_LEAST_TRIES, tried // 2)))
         return chosen
 
-    def _fits(self, setup: Setup, worlds: Worlds, rows: np.ndarray) -> np.ndarray:
-        from ...sim.ports.harbour import closed_at_start
-
+    def _fits(self, closed: Callable[..., np.ndarray], worlds: Worlds, rows: np.ndarray) -> np.ndarray:
         ports, wanted = list(self.wanted), np.array(list(self.wanted.values()))
-        rows = rows[
-            closed_at_start(setup, worlds.take(rows), at_a_glance=True)[:, ports][:, wanted].all(axis=1)
-        ]
+        rows = rows[closed(worlds.take(rows), at_a_glance=True)[:, ports][:, wanted].all(axis=1)]
         fits = np.zeros(worlds.size, bool)
-        fits[rows] = (closed_at_start(setup, worlds.take(rows))[:, ports] == wanted).all(axis=1)
+        fits[rows] = (closed(worlds.take(rows))[:, ports] == wanted).all(axis=1)
         return fits

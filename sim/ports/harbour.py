@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..events import EVENT
-from ..jit import bind
+from ..jit import bind, typed_once
 from ..land import stack_outlines
 from ..lanes import WIDTH
 from ..logs import Log, new_log
@@ -22,10 +22,9 @@ from .tables import ROLES
 from .view import PortView
 
 
-def bind_ports(setup: Setup, w: Worlds, ring: np.ndarray, extras: int, events: Log) -> Callable[[], Any]:
-    """The function that brings the ports up to their worlds' time."""
+def _port_arguments(setup: Setup, w: Worlds, ring: np.ndarray, extras: int, events: Log) -> tuple[Any, ...]:
     weather, sensing = (w.clocks, w.skies, w.systems, setup.replay), (w.sites, w.instruments, w.faults, ring)
-    return bind(run_ports, *weather, w.ports, w.servers, w.calls, *sensing, extras, new_block(), events)
+    return *weather, w.ports, w.servers, w.calls, *sensing, extras, new_block(), events
 
 
 def port_phase(
@@ -35,27 +34,34 @@ def port_phase(
     chart = w.waypoints, w.limits, stack_outlines(setup.zones.values()), setup.land.outline
     return [
         bind(join_queues, *sailing, *calling),
-        bind_ports(setup, w, ring, extras, events),
+        bind(run_ports, *_port_arguments(setup, w, ring, extras, events)),
         bind(hold_ships, *sailing, *chart, *calling),
     ]
 
 
-def closed_at_start(setup: Setup, worlds: Worlds, *, at_a_glance: bool = False) -> np.ndarray:
-    """By world and port, for fresh worlds, which this uses up.
+class WarmUp:
+    """Tells whether ports are closed at the start, with no engine."""
 
-    `at_a_glance` takes each to be closed a few readings ago, so one that is open then surely is.
-    """
-    ports, sites = worlds.ports, worlds.sites[:, -len(setup.ports) :]
-    fill(worlds.clocks, now=0.0, ticking=True)
-    fill(ports, next_arrival=np.inf, first_in_line=np.inf)
-    if at_a_glance:
-        recent = np.floor(-(sites["latency"] + ports["reopens_after"]) / sites["interval"]) - 1
-        ports["closed"], first = True, np.maximum(sites["first"], recent)
-        fill(sites, measured=first, delivered=first)
-    if worlds.size:
+    def __init__(self, setup: Setup) -> None:
         setup.link_weather()
-        bind_ports(setup, worlds, np.empty((*worlds.sites.shape, WIDTH), READING), 0, new_log(EVENT, 0))()
-    return ports["closed"]
+        self._setup, self._run = setup, typed_once(run_ports)
+
+    def closed(self, worlds: Worlds, *, at_a_glance: bool = False) -> np.ndarray:
+        """By world and port, for fresh worlds, which this uses up.
+
+        `at_a_glance` takes each to be closed a few readings ago, so one that is then open surely is.
+        """
+        ports, sites = worlds.ports, worlds.sites[:, -len(self._setup.ports) :]
+        fill(worlds.clocks, now=0.0, ticking=True)
+        fill(ports, next_arrival=np.inf, first_in_line=np.inf)
+        if at_a_glance:
+            recent = np.floor(-(sites["latency"] + ports["reopens_after"]) / sites["interval"]) - 1
+            ports["closed"], first = True, np.maximum(sites["first"], recent)
+            fill(sites, measured=first, delivered=first)
+        if worlds.size:
+            ring = np.empty((*worlds.sites.shape, WIDTH), READING)
+            self._run(*_port_arguments(self._setup, worlds, ring, 0, new_log(EVENT, 0)))
+        return ports["closed"]
 
 
 def port_view(
