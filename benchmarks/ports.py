@@ -98,15 +98,13 @@ def trained(folder, files, until):
 
 
 def chosen_price(folder, files, first, split, runs):
-    """The lowest that keeps the delay and the lead, on the later half of the years for a model of the earlier."""
+    """The lowest that keeps the delay and the lead in the later years, with a model of the earlier ones."""
     middle = (first + split) // 2
     model = trained(folder / "earlier-model", files, middle)
     study = Study(folder / "choosing", runs, on_record(files, middle, split - 1))
     for price in PRICES:
         saved, _, later, lead, _ = study.score(f"price-{price}", price, model)[:, 0]
-        print(
-            f"{middle}-{split - 1}, price {price}: saves {saved:.1f}%, {later:.1f} min later, {lead:.1f} above"
-        )
+        print(f"From {middle}, price {price}: saves {saved:.1f}%, {later:.1f} min later, {lead:.1f} above")
         if later < LATEST and lead >= LEAST_LEAD:
             break
     return price
