@@ -65,7 +65,10 @@ def visibility_axis(low: float, high: float, title: str = "") -> Axis:
 
 _MONTHS = Across(Axis.of(calendar.month_abbr[1:]), lambda month: month - 1)
 _LAGS = Across(_ticked(range(0, 49, 6), "{} h", "Time between"), _hours)
-_SUNRISE = Across(_ticked(range(-12, 13, 3), "{:+} h", "From sunrise"), _hours)
+_SUNRISE = Across(
+    Axis(-12.5, 12.5, [(at, f"{at:+} h".replace("-", "−") if at else "sunrise") for at in range(-12, 13, 4)]),
+    _hours,
+)
 _COMPASS = Across(Axis(-15, 345, [(0, "N"), (90, "E"), (180, "S"), (270, "W")], "Wind from"))
 _SPREAD = Across(_ticked(range(5), "{} K", "Temperature less dew point", 0.15))
 _DAYS = Across(

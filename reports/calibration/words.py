@@ -70,6 +70,10 @@ def span(period: Json) -> str:
     return f"{years[0]}–{years[1]}" if years[1] - years[0] > 1 else f"{first[:10]} to {last[:10]}"
 
 
+def _in_a_sentence(title: str) -> str:
+    return title[0].lower() + title[1:]
+
+
 def _differs(figure: Json) -> bool:
     return TONES[figure["verdict"]] == "failed"
 
@@ -78,7 +82,7 @@ def finding(name: str, period: Json) -> Finding:
     figures = period["figures"]
     verdicts = [figure["verdict"] for figure in figures]
     unlike = [
-        f"{one['title'].lower()} ({amount(one, 'simulated')} against {amount(one, 'record')})"
+        f"{_in_a_sentence(one['title'])} ({amount(one, 'simulated')} against {amount(one, 'record')})"
         for one in figures
         if _differs(one)
     ]
