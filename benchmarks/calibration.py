@@ -3,7 +3,7 @@
     python benchmarks/calibration.py STATIONS OUT
 
 STATIONS holds KNMI's uurgeg_235_*.zip and uurgeg_310_*.zip. OUT must be new; its reports have the seasonal
-and daily cycles of fog. It takes about 3 min. Unix only.
+and daily cycles of fog. It takes about 2 min. Unix only.
 """
 
 import json
@@ -16,8 +16,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from offing.reports.calibration.words import amount, range_of, share, span
-from offing.reports.columns import aligned
+from offing.reports.calibration.words import amount, share, span
 from offing.scenarios import weather_at
 from offing.scenarios.calibration import statistics
 
@@ -38,19 +37,17 @@ def timed(*arguments):
     return f"{clock:.1f} s, {processor:.1f} s of CPU, {megabytes:.0f} MB"
 
 
-def likeness(summary):
-    rows = [("", "record", "simulated", "90% range", "allowed", "")]
-    for period in summary["periods"].values():
-        rows.append((span(period), *[""] * 5))
-        for one in (one for one in period["figures"] if one["key"] in KEYS):
-            figures = (
-                amount(one, "record"),
-                amount(one, "simulated"),
-                range_of(one),
-                f"±{amount(one, 'tolerance')}",
-            )
-            rows.append((f"  {one['title']}", *figures, "met" if one["verdict"] == "close" else "MISSED"))
-    return aligned(rows, (0, 5))
+def likeness(name, summary):
+    """A table in Markdown."""
+    periods = summary["periods"].values()
+    heading = [name, *(cell for one in periods for cell in (f"{span(one)}: record", "Simulated", "Allowed"))]
+    rows = {key: [] for key in KEYS}
+    for one in (one for period in periods for one in period["figures"] if one["key"] in KEYS):
+        allowed = f"±{amount(one, 'tolerance')}, {'met' if one['verdict'] == 'close' else 'MISSED'}"
+        row = rows[one["key"]] or [one["title"]]
+        rows[one["key"]] = [*row, amount(one, "record"), amount(one, "simulated"), allowed]
+    head, *body = (f"| {' | '.join(row)} |" for row in (heading, *rows.values()))
+    return [head, "|---" * len(heading) + "|", *body]
 
 
 def twenty_years(folder, station):
@@ -76,7 +73,11 @@ def main(stations, out):
         summary = json.loads((folder / "summary.json").read_text("utf-8"))
         spread = share(summary["station"]["yearly_fog_share_sd"])
         print(f"\n{name}. Its time in fog has a standard deviation of {spread} between whole years.")
-        print(*likeness(summary), f"offing calibrate, with both comparisons and the report: {took}", sep="\n")
+        print(
+            *likeness(name, summary),
+            f"offing calibrate, with both comparisons and the report: {took}",
+            sep="\n",
+        )
         print(*twenty_years(folder, summary["station"]), sep="\n")
 
 
