@@ -53,8 +53,8 @@ def cases_of(data: ClearingData, trained: Trained, rng: np.random.Generator) -> 
     step, own = step_of(trained.interval), [Spells.of(series) for series in data.series]
     gap = int(readings_in(max(MERGED, data.lasting or 0), trained.interval)) + 1
     read, observed, capped, _ = zip(*own, strict=True)
-    whole = (end_to_end(parts, gap, np.nan) for parts in (read, observed))
-    spells = Spells(*whole, end_to_end(capped, gap, False), trained.interval)
+    read, observed = (end_to_end(parts, gap, np.nan) for parts in (read, observed))
+    spells = Spells(read, observed, end_to_end(capped, gap, False), trained.interval)
     allowed = end_to_end([data.allowed(number) for number in range(len(own))], gap, False)[0]
     allowed &= ~np.isnan(spells.read[0])
     drawn = _Drawn(*map(np.concatenate, zip(*_draw(spells, allowed, data, step, rng), strict=True)))

@@ -56,7 +56,7 @@ class FogDissipation(ClearingForecaster):
         if method != SURVIVAL:
             self.wants, self.leads, self.adapts = READ_BY_PAPER[1:], HORIZONS, False
 
-    def fit(self, data: ClearingData) -> None:
+    def fit(self, data: ClearingData) -> None:  # pyright: ignore[reportIncompatibleMethodOverride]
         if self.settings.method == SURVIVAL:
             from .fitting import fit
 

@@ -7,7 +7,9 @@ import numpy as np
 
 from .kernels.trees import add_leaves
 
-# `number` is a split's threshold, or a leaf's value.
+_ABREAST = 16
+
+# A leaf's `left` is 0. `number` is its value, or a split's threshold.
 NODE = np.dtype([("feature", "i4"), ("left", "i4"), ("right", "i4"), ("number", "f4")])
 
 
@@ -64,6 +66,8 @@ class Forest:
         ]
         if not all(((low <= values) & (values < end)).all() for values, low, end in ranges):
             raise ValueError("its trees do not fit together")
+        leaves = np.flatnonzero(nodes["left"] == 0)
+        nodes["left"][leaves] = nodes["right"][leaves] = leaves
 
     def each(self, rows: np.ndarray) -> np.ndarray:
         """By row and tree."""
@@ -73,6 +77,6 @@ class Forest:
         return self._added(rows, 1)[:, 0]
 
     def _added(self, rows: np.ndarray, columns: int) -> np.ndarray:
-        out = np.zeros((len(rows), columns))
-        add_leaves(self._nodes, self._roots, np.ascontiguousarray(rows, np.float32), out)
+        out, places = np.zeros((len(rows), columns)), np.empty(_ABREAST, np.intp)
+        add_leaves(self._nodes, self._roots, np.ascontiguousarray(rows, np.float32), places, out)
         return out

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 _WIDTH, _BATCH, _EPOCHS, _RATE, _DECAY = 48, 512, 6, 0.006, 1.5
+_FEWEST_BATCHES = 8  # in an epoch, at full restraint
 
 # Noise on the inputs, in standard deviations, keeps it from telling one event from another.
 # Inputs that cannot do so are made larger, which spares them most of the noise and of the decay.
@@ -49,17 +50,20 @@ def gradient(weights: Weights, inputs: np.ndarray, cleared: np.ndarray) -> Weigh
 
 
 def epochs(
-    inputs: np.ndarray, cleared: np.ndarray, trusted: np.ndarray, rng: np.random.Generator
+    inputs: np.ndarray, cleared: np.ndarray, trusted: np.ndarray, restraint: float, rng: np.random.Generator
 ) -> Iterator[Weights]:
-    """The weights after each, by AdamW with a warm-up and a cosine decay. `trusted` is a mask of the inputs."""
+    """The weights after each, by AdamW with a warm-up and a cosine decay.
+
+    `trusted` is a mask of the inputs, and `restraint` scales the noise and the decay of the weights.
+    """
     gains = np.where(trusted, _TRUST, 1).astype(np.float32)
     size, rate = inputs.shape[1], (cleared.sum() + 1) / (len(cleared) + 2)
     start = rng.uniform(-1, 1, (size, 2 * _WIDTH)) / size**0.5
     first = start, np.zeros(2 * _WIDTH), np.zeros((_WIDTH, 1)), np.log([rate / (1 - rate)])
     weights = Weights(*(array.astype(np.float32) for array in first))
     means, squares = ([np.zeros_like(array) for array in weights] for _ in range(2))
-    noise = _NOISE * rng.standard_normal((_NOISE_ROWS + _BATCH, size), np.float32)
-    batches, done = -(-len(inputs) // _BATCH), 0
+    noise = restraint * _NOISE * rng.standard_normal((_NOISE_ROWS + _BATCH, size), np.float32)
+    batches, done = max(-(-len(inputs) // _BATCH), round(_FEWEST_BATCHES / restraint)), 0
     for _ in range(_EPOCHS):
         for rows in np.resize(rng.permutation(len(inputs)), (batches, _BATCH)):
             noisy = inputs[rows] * gains + noise[rng.integers(_NOISE_ROWS) :][:_BATCH]
@@ -69,6 +73,6 @@ def epochs(
             for array, slope, mean, square in zip(weights, slopes, means, squares, strict=True):
                 mean += 0.1 * (slope - mean)
                 square += 0.01 * (slope * slope - square)
-                array *= 1 - step * _DECAY * (array.ndim > 1)
+                array *= 1 - step * restraint * _DECAY * (array.ndim > 1)
                 array -= step * mean / (np.sqrt(square / (1 - 0.99**done)) + 1e-7)
         yield weights._replace(kernel=weights.kernel * gains[:, None])

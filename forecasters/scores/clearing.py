@@ -25,11 +25,11 @@ def score_clearing(table: "pd.DataFrame", *, shared_weather: bool = True) -> dic
     rows = table.merge(usual.rename(columns={"probability": "usual"}), how="left", on=_ROW)
     days = [rows["onset"].dt.floor("D"), *([] if shared_weather else [rows["record"]])]
     rows["block"] = rows.groupby(days, observed=True).ngroup()
-    scores, sites, bins = [], [], []
+    scores, sites, bins, has_sites = [], [], [], len(rows["site"].unique()) > 1
     for (label, lead), own in rows.groupby(["forecaster", "lead_s"], observed=True):  # pyright: ignore[reportGeneralTypeIssues]
         key, known = {"forecaster": label, "lead_s": lead}, own.dropna(subset="cleared")
         scores.append(key | _of_chances(known) | _interval(known) | _of_times(own))
-        if rows["site"].nunique() > 1:
+        if has_sites:
             sites += [
                 key | {"site": site} | _of_chances(at) for site, at in known.groupby("site", observed=True)
             ]

@@ -3,19 +3,27 @@
 from ....sim.jit import Table, kernel
 from ....sim.lanes import unsigned
 
-# Rows at a time. Neighbours often take the same path, which the processor then predicts.
-_BLOCK = 64
-
 
 @kernel
-def add_leaves(nodes: Table, roots: Table, rows: Table, out: Table) -> None:
-    """Add each tree's value to a row's next column, in turn. A node whose `left` is 0 is a leaf."""
-    for first in range(0, len(rows), _BLOCK):
+def add_leaves(nodes: Table, roots: Table, rows: Table, places: Table, out: Table) -> None:
+    """Add each tree's value to its own column of `out`, or to the only one. A leaf leads to itself.
+
+    As many rows as `places` holds walk abreast, without branches: a processor cannot guess their paths.
+    """
+    for first in range(0, len(rows), len(places)):
+        block, count = rows[first:], min(len(places), len(rows) - first)
         for tree, root in enumerate(roots):
-            column = unsigned(tree % out.shape[1])
-            for row in range(first, min(first + _BLOCK, len(rows))):
-                values, node = rows[unsigned(row)], nodes[unsigned(root)]
-                while node.left:
-                    is_left = values[unsigned(node.feature)] <= node.number
-                    node = nodes[unsigned(node.left if is_left else node.right)]
-                out[unsigned(row), column] += node.number
+            for row in range(count):
+                places[unsigned(row)] = root
+            moved = 1
+            while moved:
+                moved = 0
+                for row in range(count):
+                    at = places[unsigned(row)]
+                    node = nodes[unsigned(at)]
+                    is_right = block[unsigned(row), unsigned(node.feature)] > node.number
+                    places[unsigned(row)] = onward = node.left + (node.right - node.left) * is_right
+                    moved |= at ^ onward
+            column = unsigned(tree if out.shape[1] > 1 else 0)
+            for row in range(count):
+                out[unsigned(first + row), column] += nodes[unsigned(places[unsigned(row)])].number

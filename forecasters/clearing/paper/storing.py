@@ -91,7 +91,7 @@ def support_vectors(estimator: Any, inputs: np.ndarray, targets: np.ndarray) -> 
 
     gain = 1.0
     if hasattr(estimator, "classes_"):
-        margins = cross_val_predict(estimator, inputs, targets, cv=3, method="decision_function")
+        margins: Any = cross_val_predict(estimator, inputs, targets, cv=3, method="decision_function")
         gain = max(LogisticRegression(fit_intercept=False).fit(margins[:, None], targets).coef_.item(), 0.01)
     return {
         "vectors": estimator.support_vectors_.astype(np.float32),

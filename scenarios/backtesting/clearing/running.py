@@ -61,8 +61,9 @@ def backtest_clearing(trial: Trial, question: Question, split_by: str | None) ->
     answers, importance = dict[str, np.ndarray](), list[dict[str, Any]]()
 
     def forecast(entrant: Entrant, tell: Progress) -> bool:
-        asked: Any = entrant.choice, periods.test, tested, question, leads
-        made, rises = answers_of(*asked, tell), importance_of(*asked)
+        choice: Any = entrant.choice
+        made = answers_of(choice, periods.test, tested, question, leads, tell)
+        rises = importance_of(choice, periods.test, tested, question, leads)
         key, answers[entrant.label] = {"forecaster": entrant.label, "lead_s": leads[-1]}, made
         importance.extend(key | {"feature": name, "brier_rise": rise} for name, rise in rises.items())
         return not np.isnan(made[:, :-1]).all()
