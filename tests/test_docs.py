@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from offing.agents import OBSERVATION_NAMES
+from offing.agents import OBSERVATION_NAMES, PORT_OBSERVATION_NAMES
 from offing.scenarios import run
 
 ROOT = Path(__file__).parents[1]
@@ -83,6 +83,22 @@ def test_the_environments_page_names_every_part_of_the_observation():
     page = (ROOT / "docs/environment.md").read_text("utf-8")
     words = {word for name in OBSERVATION_NAMES for word in name.split(".") if not word.isdigit()}
     assert words <= set(re.findall(r"\w+", page))
+
+
+def test_the_ports_page_runs_and_names_every_part_of_its_observation(tmp_path):
+    (tmp_path / "my.yaml").write_text(blocks("docs/ports.md", "yaml")[0])
+    assert run(tmp_path / "my.yaml").vessels["ship"]["late_s"] > 3600
+    names = {}
+    exec(blocks("docs/ports.md", "python")[1], names)
+    assert names["info"]["outcome"] == "arrived" and names["observation"].shape == (324,)
+    words = {name.partition(".")[0] for name in PORT_OBSERVATION_NAMES}
+    assert words <= set(re.findall(r"\w+", (ROOT / "docs/ports.md").read_text("utf-8")))
+
+
+def test_the_example_port_agent_saves_fuel_in_fog(port_call):
+    path, plugins = port_call((-1, 5, 300)), [ROOT / "examples/my_port_agent.py"]
+    found = run(path, agent="even-odds", forecasters=["oracle"], plugins=plugins).vessels["ship"]
+    assert found["waiting_s"] < 60 and found["elapsed_s"] == pytest.approx(5 * 3600, abs=60)
 
 
 def test_the_readmes_scenario_runs(tmp_path):

@@ -41,7 +41,7 @@ class JustInTime(Agent):
         full = min(view.route_speed, view.brief.hull.top_speed)
         may_hold = own is not None and own.queued_at == math.inf
         share = self._pace(view, port, full, view.time + (own.pilotage if own else 0.0), may_hold)
-        if share < 1 and abs(share - view.speed / full) < _TRIFLE:
+        if share < 1 and view.speed and abs(share - view.speed / full) < _TRIFLE:
             share = view.speed / full
         if share >= 0.995 or _would_be_late(view, share * full, full):
             return Order()

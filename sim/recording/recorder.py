@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..errors import RunError
-from ..events import EVENT, NO_VESSEL
+from ..events import EVENT, NO_VESSEL, QUEUED
 from ..forecasts.feed import Feed
 from ..forecasts.forecast import Forecast
 from ..geodesy import displace
@@ -161,9 +161,8 @@ class Recorder:
         if self.events.log.used[0]:
             # The helm logs a whole tick, before it is known that the ship grounds or collides in it.
             rows = self.events.drain().tolist()
-            self.happened += sorted(
-                row for row in rows if row[1] == NO_VESSEL or row[0] <= self._ended_at[row[1]]
-            )
+            rows = [row for row in rows if row[1] == NO_VESSEL or row[0] <= self._ended_at[row[1]]]
+            self.happened += sorted(rows, key=lambda row: (*row[:2], row[2] < QUEUED, row))  # a port's first
         if self._write():
             for tape in (self.fixes, self.whereabouts, self.deliveries):
                 tape.drain()

@@ -23,6 +23,11 @@ def _lies_apart(ship: Record) -> bool:
 
 
 @inline
+def _is_held_at(ship: Record, time: float) -> bool:
+    return ship.held_from < time < ship.held_until
+
+
+@inline
 def is_traffic(ship: Record) -> bool:
     """One in its berth or at anchor is not, and a wreck stays."""
     return not _lies_apart(ship) and ship.outcome in (PENDING, GROUNDED, COLLIDED)
@@ -102,6 +107,8 @@ def _next_collision(ships: Table, tracks: Table) -> tuple[float, int, int]:
         for b in range(a):
             end = _shared_end(ships, tracks, a, b, contact_range(ships[a], ships[b]))
             time = _meeting(ships, tracks, a, b, end)[2] if end > -math.inf else math.inf
+            if _is_held_at(ships[a], time) or _is_held_at(ships[b], time):
+                continue
             for own in (a, b):
                 sailing = ships[own].outcome == PENDING and tracks[own].outcome != COLLIDED
                 if sailing and time <= tracks[own].until and time < earliest:

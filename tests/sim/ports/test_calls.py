@@ -116,6 +116,15 @@ def test_ships_at_one_anchorage_do_not_collide(port_call):
     assert [one["outcome"] for one in result.vessels.values()] == ["arrived", "arrived"]
 
 
+@pytest.mark.parametrize("call", [{"to": "haven"}, {"to": None, "via": "haven"}])
+def test_nor_does_one_that_comes_up_in_the_tick_in_which_another_is_let_go(port_call, call):
+    second = {"route": [(0, -108_500), (0, 0)], "arrival_radius": "200 m", "speed": "6 m/s"} | call
+    port = {"radius": "250 m", "sensors": {"ideal": True, "latency": "280 s"}}
+    events = run(port_call((-1, 5, 300), port=port, ship=call, others=[second])).events
+    assert 5 * HOUR < events.query("event == 'queued'")["elapsed_s"].max() < 5 * HOUR + 280
+    assert not (events.query("event == 'collided'")["elapsed_s"] <= 5 * HOUR + 280).any()
+
+
 def test_requirements_see_the_wait_and_that_it_is_not_under_way(port_call):
     requirements = {
         "patience": {"always": "waiting <= 30 min"},
