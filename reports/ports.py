@@ -89,8 +89,8 @@ class _PortCharts:
     def __init__(self, result: RunResult, number: int, end: float) -> None:
         self._result, self._number, self._end = result, number, end
         self.name, self._port = result.setup.ports[number], result.worlds.ports[0, number]
-        self._states = states = result.ports[result.ports["port"] == self.name]
-        events = result.events[result.events["subject"] == self.name]
+        self._states = states = result.ports.loc[result.ports["port"] == self.name]
+        events = result.events.loc[result.events["subject"] == self.name]
         changes = events.loc[events["event"].isin(["port_closed", "port_opened"]), "elapsed_s"].clip(
             upper=end
         )
@@ -145,10 +145,10 @@ class _PortCharts:
     def forecasts(self) -> Iterator[Picture]:
         """Those of the first vessel that had any."""
         table = self._result.clearing.query(f"lead_s == {_LEAD}")
-        table = table[table["port"] == self.name]
+        table = table.loc[table["port"] == self.name]
         if table.empty:
             return
-        table, lines = table[table["vessel"] == table["vessel"].iloc[0]], {}
+        table, lines = table.loc[table["vessel"] == table["vessel"].iloc[0]], {}
         for (label, own), colour in zip(table.groupby("forecaster", sort=False), FORECASTERS, strict=False):
             issued = (own["issued"] - self._result.start).dt.total_seconds()
             lines.setdefault("what happened", (issued, own["opened"], dots(INK, 5, "_", INK)))

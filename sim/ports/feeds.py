@@ -104,8 +104,8 @@ class _FromReadings(ClearingFeed):
         raise NotImplementedError
 
     def _blame(self, rows: np.ndarray, number: int, count: int) -> Any:
-        clock = self._worlds.clocks[rows[number]]
-        return self.choice.blamed(clock["seed"], clock["now"], count)
+        clocks, world = self._worlds.clocks, int(rows[number])
+        return self.choice.blamed(clocks["seed"][world], clocks["now"][world], count)
 
     def _keep(self, rows: np.ndarray, cleared: np.ndarray) -> None:
         """From the chance that the fog has lifted by each lead after the port's last reading."""

@@ -148,7 +148,9 @@ def hold_ships(
                 end_voyage(track, max(ship.held_until, track.start), ARRIVED)
             elif is_held if ship.status == UNDERWAY else ship.held_until < track.end:
                 lay_around_hold(ship, track, waypoints[world], limits[world], zones, land, events, vessel)
-            ship.status = HELD if ship.held_until > track.end or (is_held and call.role == ENTERS) else UNDERWAY
+            ship.status = (
+                HELD if ship.held_until > track.end or (is_held and call.role == ENTERS) else UNDERWAY
+            )
 
             # The ports have had this tick, so a ship that also reaches its goal in it queues at its end.
             last = ship.calls[1] - 1

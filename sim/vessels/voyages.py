@@ -24,7 +24,7 @@ def _port_figures(ships: np.ndarray) -> dict[str, np.ndarray]:
         figures = {
             "waiting_s": waiting,
             "late_s": np.where(ships["outcome"] == ARRIVED, ended - ships["due_at"], np.inf),
-            "sailing_fuel_kg": (ships["fuel"] - held * hotel_rate) * (ships["departed_at"] < np.inf),
+            "sailing_fuel_kg": np.where(ships["distance"] > 0, ships["fuel"] - held * hotel_rate, 0),
             "waiting_fuel_kg": waiting * hotel_rate,
         }
     has_calls = ships["calls"][..., 1] > ships["calls"][..., 0]

@@ -176,7 +176,8 @@ def test_a_world_is_the_same_alone_in_a_batch_after_a_reset_and_in_a_copy(port_c
     assert len(set(batch.ships["ended_at"][:, 0])) > 2
     for one in (pickle.loads(pickle.dumps(engine)), copy.deepcopy(engine), engine):
         one.run()
-        assert one.worlds.ships[1].tobytes() == batch.ships[3].tobytes()
+        for field in batch.ships.dtype.names:
+            np.testing.assert_array_equal(one.worlds.ships[field][1], batch.ships[field][3], field)
     assert run(compiled.scenario.source.path, seed=3).vessels["ship"]["fuel_kg"] == batch.ships["fuel"][3, 0]
 
 
