@@ -120,10 +120,10 @@ def main():
     given = parser.parse_args()
     folder, files, split, runs = given.folder, given.files, given.test_from, given.runs
     if not files:
-        forecasters = "fog-dissipation", "nwp:members=8", "oracle", "none"
-        Study(folder / "fog-port", runs, {}).rows(
-            *((f"`{one}`", one[:6].strip(":"), 2, one) for one in forecasters)
-        )
+        names = {"learnt": "fog-dissipation", "oracle": "oracle", "nwp": "nwp:members=8", "none": "none"}
+        cases = [(f"`{forecaster}`", name, 2, forecaster) for name, forecaster in names.items()]
+        Study(folder / "fog-port", runs, {}).rows(*cases)
+        Study(folder / "no-other-ships", runs, {"ports.0.arrivals_every": None}).rows(*cases[:2])
         return
 
     years = read_stations(files)[0].table["time"].dt.year
