@@ -6,12 +6,22 @@ from typing import Any
 
 import numpy as np
 
-from ...sim.forecasts.series import TrainingData
+from ...sim.forecasts.series import Series, TrainingData
 from ...sim.plugins import Trained
 from ..baselines import LEVELS
 from .examples import Examples, gather
 from .features import Columns, root
-from .method import FOR_RECORDS, FOR_SIMULATION, LOGIT_GAIN, MAP, MAP_SHAPE, Recipe, logit_of_share
+from .method import (
+    FOR_CLIMATES,
+    FOR_RECORDS,
+    FOR_SIMULATION,
+    LOGIT_GAIN,
+    MAP,
+    MAP_SHAPE,
+    Method,
+    Recipe,
+    logit_of_share,
+)
 from .network import Scaling, moments
 from .training import GAIN, Goal, Loss, Table, ops, train
 from .trees import boost
@@ -32,7 +42,9 @@ def fit(
     changes: Mapping[str, int],
 ) -> Arrays:
     simulated = all(one.truth for one in data.series)
-    method = FOR_SIMULATION if simulated else FOR_RECORDS
+    seasonal = all(one.seasonal for one in data.series)
+    on_station = seasonal and all(map(_stays_put, data.series))
+    method = FOR_RECORDS if not simulated else FOR_CLIMATES if on_station else FOR_SIMULATION
     data.progress(0.0, "gathering examples")
     sites, maps = gather(data.series, method, trained, leads, np.random.default_rng(data.seed))
     span = max(one.times[-1] for one in data.series) - min(one.start for one in data.series)
@@ -45,7 +57,7 @@ def fit(
     }
 
     def learn(part: str, examples: Examples, targets: np.ndarray, goal: Goal, recipe: Recipe) -> np.ndarray:
-        scaling = _scaling(examples.features, simulated, span)
+        scaling = _scaling(examples.features, method, seasonal or not simulated, span)
         rows = np.arange(len(targets))
         inputs = scaling.padded().apply(examples.features, rows * examples.features.shape[1])
         inputs = inputs[: len(rows), : len(scaling.columns)]
@@ -65,14 +77,20 @@ def fit(
     return learned
 
 
-def _scaling(features: np.ndarray, simulated: bool, span: float) -> Scaling:
+def _stays_put(series: Series) -> bool:
+    """Whether it is of one fixed site."""
+    places = series.normals[~np.isnan(series.normals[..., 0])]
+    return len(series.sites) == 1 and bool((abs(places - places[:1]) < 1e-5).all())
+
+
+def _scaling(features: np.ndarray, method: Method, seasonal: bool, span: float) -> Scaling:
     """Of the features that vary and can tell something."""
     kinds, (centres, spreads) = Columns.of(features.shape[1]), moments(features)
-    if simulated:  # these would only let it tell one run from another
+    if not seasonal:  # these would only let it tell one run from another
         spreads[kinds.time_of_day] = spreads[kinds.state_of_air] = 0
-    else:  # at a single site these say little that is new, and a record is easily learned by heart
+    if not method.map:  # at one site these say little that is new, and a record is easily learned by heart
         spreads[kinds.trends] = 0
-    if simulated or span < _YEAR:
+    if not seasonal or span < _YEAR:
         spreads[kinds.time_of_year] = 0
     columns = np.flatnonzero(spreads > 1e-4)
     centres[kinds.unscaled], spreads[kinds.unscaled] = 0, 1

@@ -80,9 +80,8 @@ def _voyage(name: str, setup: Setup, world: Worlds, ring: np.ndarray, interval: 
     observed = truth(weather.start + times, present_at)
     drones = tuple(np.flatnonzero(world.sites["kind"][0, : len(names)] == DRONE).tolist())
     arrays = values, taken_at, observed, np.zeros(observed.shape, bool)
-    series = Series(
-        name, names, SENSED, weather.start + times[0], interval, *arrays, 0, drones, lead_in, truth
-    )
+    more = drones, lead_in, truth, weather.has_climate
+    series = Series(name, names, SENSED, weather.start + times[0], interval, *arrays, 0, *more)
     return Voyage(series, setup, world, present_at)
 
 

@@ -87,6 +87,7 @@ _COMPASS = "Added in a wind from N, E, S and W."
 _WIND, _PRESSURE = "Added by 10 m/s of wind.", "Added by 10 hPa above the usual."
 _SUN, _SUNSHINE = "Added by a sun overhead.", "Added by a sun overhead in a clear sky."
 _AFTERNOON = "Added late on a clear afternoon, and taken before dawn."
+_FALLING = "Added as the pressure falls 1 hPa an hour."
 _NIGHT = "Taken on a calm, clear night."
 
 
@@ -105,6 +106,9 @@ class ClimateWind(Model):
     compass: Annotated[Numbers, Compass(_number(-0.9, 2))] = setting(
         "The share that it is faster from N, E, S and W.", 0
     )
+    falling: Annotated[Numbers, Several(_speed(-20, 20), 2)] = setting(
+        "Added toward east and toward north as the pressure falls 1 hPa an hour.", "0 m/s"
+    )
     gales: Annotated[Number, _number(-0.2, 2)] = setting("The share that it is faster for each 10 m/s.", 0)
     lull: Annotated[Number, _number(-3, 3)] = setting("The share that light air slackens at night.", 0)
     sun: Annotated[Number, _speed(-10, 10)] = setting(_SUN, "0 m/s")
@@ -118,8 +122,10 @@ class ClimatePressure(Model):
         _SLOW_SWINGS, ["2 hPa", "6 hPa", "5 hPa"]
     )
     strength: Strength = setting(_STRENGTH, 1)
-    compass: Annotated[Numbers, Compass(_pressure(-30, 30))] = setting(_COMPASS, "0 hPa")
-    wind: Annotated[Number, _pressure(-40, 40)] = setting(_WIND, "0 hPa")
+    toward: Annotated[Numbers, Several(_pressure(-40, 40), 2)] = setting(
+        "Added by a swing of the wind of 10 m/s toward east, and toward north.", "0 hPa"
+    )
+    wind: Annotated[Number, _pressure(-40, 40)] = setting("Added by such a swing any way.", "-4 hPa")
 
 
 class ClimateCloud(Model):
@@ -129,6 +135,7 @@ class ClimateCloud(Model):
     variation: Variation = setting(_SWINGS, [0.4, 0.5, 0.5, 0.4, 0.2])
     compass: Effects = setting(_COMPASS, 0)
     pressure: Effect = setting(_PRESSURE, -0.2)
+    falling: Effect = setting(_FALLING, 0.3)
     wind: Effect = setting(_WIND, 0)
     sun: Effect = setting(_SUN, 0)
 
@@ -144,6 +151,7 @@ class ClimateRain(Model):
     cloud: Effect = setting("Added by each unit of cloud.", 0.5)
     wind: Effect = setting(_WIND, 0.3)
     pressure: Effect = setting(_PRESSURE, -0.2)
+    falling: Effect = setting(_FALLING, 0.2)
     rate: Annotated[Number, Quantity("m/s", "0.05 mm/h", "100 mm/h")] = setting(
         "The rain at a tendency of 1. It goes with the square.", "2 mm/h"
     )
@@ -196,6 +204,7 @@ class Dryness(Model):
     cloud: Effect = setting("Added by overcast.", -0.2)
     rain: Effect = setting("Added by rain.", -0.7)
     wind: Effect = setting(_WIND, 0)
+    showers: Effect = setting("Added by each unit of the drops that shorten the view.", 0)
     by_day: Annotated[Number, _number(-1, 5)] = setting("The share that a sun overhead widens the swings.", 0)
     least_spread: Annotated[Number, _kelvins(0, 4)] = setting("The spread without mist or fog.", "0.3 K")
 
@@ -210,6 +219,9 @@ class Haze(Model):
     variation: Variation = setting(_SWINGS, [0.2, 0.2, 0.3, 0.3, 0.2])
     when_dry: Annotated[Number, _number(-1, 3)] = setting("The share that dry air widens the swings.", 0)
     compass: Effects = setting(_COMPASS, 0)
+    turning: Annotated[Numbers, Several(_number(-10, 10), 2)] = setting(
+        "Added by a wind that has gained 10 m/s toward east, and toward north, in 4 h.", 0
+    )
     dryness: Effect = setting("Added by each unit of dryness.", -0.4)
     damp: Annotated[Number, _number(0, 8)] = setting(
         "Added by saturated air, and half at 1 K of spread.", 1.5
@@ -226,6 +238,7 @@ class Showers(Model):
     visibility: Annotated[Number, Range] = setting("What they alone leave at a tendency of 1.", "10 km")
     drizzle: Annotated[Number, _number(-2, 4)] = setting("Added to the tendency to rain, for this.", 0)
     patchiness: Annotated[Number, _number(0, 3)] = setting("The sd of what patches add to it.", 0.4)
+    lead: Annotated[Number, _number(-1, 3)] = setting("The hours by which it runs ahead of the rain.", 0.5)
 
 
 class Mist(Model):

@@ -38,6 +38,7 @@ class Series:
     lead_in: int = 0  # the samples before this one are history only
     # Of a simulation, for training: the true visibility at Unix times and normals, up to the last sample.
     truth: Truth | None = None
+    seasonal: bool = True  # its weather has a real place's days and seasons, as a plain scenario's has not
 
     @property
     def samples(self) -> int:

@@ -13,8 +13,8 @@ from .solving import Search
 from .stages import STAGES
 from .unknowns import Unknowns
 
-# How many stretches of a month are simulated for the slopes, for the steps, and for the last steps.
-_SHORT, _LONG, _LONGEST = 96, 360, 1200
+# How many stretches of a month are simulated at first, later, and for the last steps.
+_SHORT, _LONG, _LONGEST = 120, 240, 1440
 _STEPS = 5
 
 _SEA_LAG = 21 / 61  # three weeks, as a share of the time from one season to the next
@@ -41,27 +41,21 @@ def fit_climate(
 ) -> FittedClimate:
     """The same record always gives the same climate."""
     real, unknowns = cut(record), Unknowns(record.lat, record.lon)
-    count = len(real.calendar.seconds)
-
-    def simulator(stretches: int, name: str) -> Simulator:
-        """It has each of the record's stretches equally often, unless they are too many."""
-        whole = count * round(stretches / count) if count < stretches / 2 else stretches
-        return Simulator(real, record.ceiling, np.arange(whole) * count // whole, name)
-
-    long, longest = simulator(max(_LONG, 3 * count), "misfits"), simulator(max(_LONGEST, 3 * count), "last")
+    sizes = _SHORT, _LONG, max(_LONGEST, 3 * len(real.calendar.seconds))
+    short, long, longest = (Simulator(real, record.ceiling, size) for size in sizes)
     work = [(stage, unknowns.of(stage.groups_for(record.table))) for stage in STAGES]
+    rounds = [(short, 0.0), (short, 0.0), (short, 0.3), (long, 0.6), (long, 1.0)]
     costs = [len(free) * len(stage.relations) for stage, free in work]
-    total = sum(cost * stage.rounds for cost, stage in zip(costs, STAGES, strict=True))
-    vector, done = unknowns.usual.copy(), 0
+    vector, done = unknowns.usual.copy(), 0.0
     for (stage, free), cost in zip(work, costs, strict=True):
         if len(free):
             search = Search(unknowns, vector, free, [Yardstick(one, real) for one in stage.relations])
-            for number in range(stage.rounds):
-                progress(done / total, stage.name)
-                search.survey(simulator(_SHORT, f"slopes {number}"))
-                search.descend(long, _STEPS, min(2 * number / stage.rounds, 1))
-                done += cost
-            search.descend(longest, _STEPS, 1)
+            for simulator, emphasis in rounds if stage.is_hard else rounds[1:3]:
+                progress(done / sum(costs), stage.name)
+                search.survey(simulator)
+                search.descend(simulator, _STEPS, emphasis)
+                done += cost / (len(rounds) if stage.is_hard else 2)
+            search.descend(longest, _STEPS, 1.0)
             vector = search.vector.clip(unknowns.low, unknowns.high)
         if "sea_temperature" in stage.needs and "sea_temperature" not in record.table:
             _let_sea_follow_air(unknowns, vector)
@@ -82,8 +76,8 @@ def _notes(record: Record) -> list[str]:
         notes.append(f"The record has no {', '.join(lacking)}. That of a temperate coast is assumed.")
     if "sea_temperature" not in record.table:
         notes.append(
-            "The record has no sea temperature. The sea is taken to follow the air's seasons three weeks later, "
-            "so advection fog comes with air that is moist and mild for the time of year."
+            "The record has no sea temperature. The sea is taken to follow the air's seasons three weeks "
+            "later, so advection fog comes with air that is moist and mild for the time of year."
         )
     if record.interval > HOUR:
         notes.append(f"Reports {record.interval / HOUR:g} h apart say little of changes within an hour.")

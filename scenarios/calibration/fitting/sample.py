@@ -85,6 +85,11 @@ class Sample:
         return (self.values["pressure"] - 101_325) * np.float32(1e-3)
 
     @cached_property
+    def falling(self) -> np.ndarray:
+        """The pressure's fall in the last 3 h."""
+        return self.later(self.pressure, -3) - self.pressure
+
+    @cached_property
     def temperature(self) -> np.ndarray:
         return self.values["air_temperature"] - 283
 
@@ -141,23 +146,26 @@ def cut(record: Record) -> Sample:
 
 
 class Simulator:
-    """Simulates some of a record's stretches, each with its own fixed luck, as the station reports them."""
+    """Simulates so many of a record's stretches, each with its own fixed luck, as the station reports them."""
 
-    def __init__(self, real: Sample, ceiling: float, stretches: np.ndarray, name: str) -> None:
+    def __init__(self, real: Sample, ceiling: float, count: int) -> None:
         own = real.calendar
+        by_season = np.argsort(own.seconds[:, 0] % YEAR)
+        stretches = by_season[np.arange(count) * len(by_season) // count]
         self._calendar = Calendar(own.seconds[stretches], own.interval, own.normal)
         self._gaps = {name: np.isnan(values[stretches]) for name, values in real.values.items()}
         self._range = np.float32(np.nanmin(real.visibility, initial=FOG)), np.float32(ceiling)
-        self._skies = np.zeros(len(stretches), SKY)
-        fill(self._skies, key=keys(np.arange(len(stretches)), name).view(np.int64), variability=1)
-        self._points = np.empty((len(stretches), 4, own.seconds.shape[1]))
+        self._skies = np.zeros(count, SKY)
+        fill(self._skies, key=keys(np.arange(count), "calibration").view(np.int64), variability=1)
+        self._points = np.empty((count, 4, own.seconds.shape[1]))
         self._points[:, 0], self._points[:, 1:] = self._calendar.seconds, own.normal[:, None]
         link_local()
 
     def __call__(self, climate: np.ndarray) -> Sample:
-        opaque(self._skies["climate"])[:] = opaque(climate)
+        skies = self._skies.copy()
+        opaque(skies["climate"])[:] = opaque(climate)
         table = np.empty((len(Local._fields), *self._calendar.seconds.shape), np.float32)
-        tabulate_local(self._skies, self._points, table)
+        tabulate_local(skies, self._points, table)
         values = dict(zip(Local._fields, table, strict=True))
         values["speed"] = np.sqrt(values["wind_east"] ** 2 + values["wind_north"] ** 2)
         values["visibility"].clip(*self._range, out=values["visibility"])

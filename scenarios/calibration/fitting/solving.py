@@ -1,6 +1,9 @@
 """Moving a climate's numbers until its simulation matches the record, by damped Gauss-Newton steps."""
 
+import os
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 from scipy.optimize import lsq_linear
@@ -11,7 +14,8 @@ from .unknowns import Unknowns
 
 _NUDGE = 0.05  # of a number's scale, to find its slopes
 _OUTLYING = 4.0  # standard errors, past which a misfit pulls no harder: the model cannot match everything
-_FIRST_DAMPING, _MOST_DAMPING = 4.0, 30.0
+_FIRST_DAMPING, _MOST_DAMPING = 4.0, 8.0
+_MOST_THREADS = 4
 
 
 class Search:
@@ -26,9 +30,11 @@ class Search:
         self._weights = np.concatenate([np.full(one.size, one.weight) for one in yardsticks])
 
     def survey(self, simulator: Simulator) -> None:
-        """Find how each misfit changes with each number. That may be rough, so a short simulation will do."""
+        """Find how each misfit changes with each number."""
         base, nudges = self._misfits(simulator, 0.0), _NUDGE * np.eye(len(self._free))
-        self._slopes = np.transpose([self._misfits(simulator, nudge) - base for nudge in nudges]) / _NUDGE
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
+            nudged = np.array(list(pool.map(partial(self._misfits, simulator), nudges)))
+        self._slopes = (nudged - base).T / _NUDGE
 
     def descend(self, simulator: Simulator, steps: int, emphasis: float) -> None:
         """With no `emphasis` all relations weigh the same, which is an easier start; with 1, as they ask."""

@@ -26,7 +26,7 @@ class Stage(NamedTuple):
     name: str
     needs: dict[str, str]  # the variable that each group is fitted to
     relations: Sequence[Relation]
-    rounds: int = 3
+    is_hard: bool = False  # it rests on rare events, so it takes more rounds and longer simulations
 
     def groups_for(self, variables: Container[str]) -> list[str]:
         return [group for group, variable in self.needs.items() if variable in variables]
@@ -65,7 +65,17 @@ def _outlook(s: Sample) -> list[np.ndarray]:
     date, lack, poor = s.calendar, 1 - s.sight, step(s.clarity, math.log(0.25), 0.4)
     before, morning = s.later(s.sight, -1), date.sun_to_come - date.sun_before
     drivers = [s.dryness, s.dryness - s.later(s.dryness, -1), s.speed * 0.1, s.calm, s.raining, s.cloud]
-    drivers += [date.sun_to_come, morning, s.compass[1], s.compass[3], s.later(s.sight, -3), before]
+    drivers += [
+        date.sun_to_come,
+        morning,
+        s.east * 0.1,
+        s.north * 0.1,
+        s.falling,
+        s.downpour,
+        s.later(s.raining, -1),
+        s.later(s.sight, -3),
+        before,
+    ]
     levels = [s.sight, s.clarity, poor, s.fog, step(s.clarity, math.log(1.5), 0.3), s.later(s.clarity, -1)]
     in_fog = [s.fog * driver for driver in (s.speed * 0.1, date.sun_to_come, s.later(s.fog, -1))]
     return [*levels, *drivers, *(lack * driver for driver in drivers), *in_fog, date.seasons[0]]
@@ -89,8 +99,8 @@ def _ending(s: Sample) -> list[np.ndarray]:
 
 
 WIND = Stage(
-    "wind",
-    {"wind": "wind_speed"},
+    "wind and pressure",
+    {"wind": "wind_speed", "pressure": "pressure"},
     (
         Relation(lambda s: [s.east, s.north, *s.compass], _seasons),
         Relation(lambda s: [s.speed, s.speed**2], lambda s: [*_calendar(s), *s.compass]),
@@ -100,23 +110,17 @@ WIND = Stage(
         Relation(_changes(lambda s: s.speed)),
         Relation(_changes(lambda s: s.east, _LAGS[::2])),
         Relation(_changes(lambda s: s.north, _LAGS[::2])),
-    ),
-)
-PRESSURE = Stage(
-    "pressure",
-    {"pressure": "pressure"},
-    (
-        Relation(lambda s: [s.pressure], _flow),
+        Relation(lambda s: [s.pressure], lambda s: [*_seasons(s), s.east, s.north, s.speed]),
+        Relation(lambda s: [s.falling], lambda s: [s.east, s.north]),
         Relation(lambda s: [s.pressure**2], _seasons),
-        Relation(_changes(lambda s: s.pressure, _LAGS[3:])),
+        Relation(_changes(lambda s: s.pressure, _LAGS[2:])),
     ),
-    2,
 )
 CLOUD = Stage(
     "cloud and rain",
     {"cloud": "cloud", "rain": "rain"},
     (
-        Relation(lambda s: [s.cloud, s.raining], lambda s: [*_flow(s), s.pressure]),
+        Relation(lambda s: [s.cloud, s.raining], lambda s: [*_flow(s), s.pressure, s.falling]),
         Relation(lambda s: [s.cloud**2, s.raining**2, s.downpour, s.cloud * s.raining]),
         Relation(lambda s: [s.downpour**2], weight=3.0),
         Relation(_changes(lambda s: s.cloud)),
@@ -154,7 +158,7 @@ FOG = Stage(
         ),
         Relation(_changes(lambda s: s.clarity)),
         Relation(_changes(lambda s: s.sight, _LAGS[:6])),
-        Relation(lambda s: [s.later(s.sight, 1), s.later(s.sight, 3)], _outlook),
+        Relation(lambda s: [s.later(s.sight, 1), s.later(s.sight, 3)], _outlook, 1.5),
         Relation(
             lambda s: [s.fog], lambda s: [*_flow(s), s.later(s.cloud, -3), s.temperature, s.raining], 2.0
         ),
@@ -169,6 +173,6 @@ FOG = Stage(
             lambda s: [s.later(s.clarity, hours) for hours in (1, 3, 12)], lambda s: [s.clarity], _HEADLINE
         ),
     ),
-    6,
+    is_hard=True,
 )
-STAGES = (WIND, PRESSURE, CLOUD, TEMPERATURE, FOG)
+STAGES = (WIND, CLOUD, TEMPERATURE, FOG)

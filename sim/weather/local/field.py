@@ -62,6 +62,7 @@ class Overhead(NamedTuple):
     cloud: Lanes
     rain: Lanes
     raining: Lanes  # from 0 toward 1
+    drops: Lanes  # of rain and drizzle in the air
     murk: Lanes  # 1 / visibility, of the rain and drizzle
 
 
@@ -138,7 +139,10 @@ def _overhead(climate: Record, date: Calendar, wind: Wind, swings: Swings) -> Ov
     pressure, cloud, rain, showers = climate.pressure, climate.cloud, climate.rain, climate.showers
     breeze = wind.speed * (1 / _FRESH_BREEZE)
     above = _blend(pressure.strength, date.seasons) * swings.pressure
-    above += _blend(pressure.compass, wind.compass) + pressure.wind * breeze
+    east, north = swings.broad_east * (1 / _FRESH_BREEZE), swings.broad_north * (1 / _FRESH_BREEZE)
+    above += (
+        pressure.toward[0] * east + pressure.toward[1] * north + pressure.wind * (east * east + north * north)
+    )
     high = above * (1 / _DEEP_LOW)
     cover = _blend(cloud.usual, date.seasons) + swings.cloud + _blend(cloud.compass, wind.compass)
     cover += cloud.pressure * high + cloud.wind * breeze + cloud.sun * date.sun
@@ -146,9 +150,10 @@ def _overhead(climate: Record, date: Calendar, wind: Wind, swings: Swings) -> Ov
     wet += rain.cloud * cover + rain.wind * breeze + rain.pressure * high
     covered = clip(cover, 0.0, 1.0)
     falling = maximum(wet, 0.0) * covered
-    drops = maximum(wet + showers.drizzle + showers.patchiness * swings.thickness, 0.0) * covered
+    drops = wet + showers.drizzle + showers.lead * swings.rain_growth + showers.patchiness * swings.thickness
+    drops = maximum(drops, 0.0) * covered
     rate, raining, murk = rain.rate * falling * falling, falling / (falling + 0.3), drops / showers.visibility
-    return Overhead(_blend(pressure.usual, date.seasons) + above, high, covered, rate, raining, murk)
+    return Overhead(_blend(pressure.usual, date.seasons) + above, high, covered, rate, raining, drops, murk)
 
 
 @inline
@@ -170,6 +175,7 @@ def _surface(climate: Record, date: Calendar, wind: Wind, sky: Overhead, swings:
     dryness += _blend(dry.compass, wind.compass) + _blend(dry.warmth, date.seasons) * 0.2 * warmth
     dryness += dry.sunshine * sunshine + dry.afternoon * afternoon - dry.night_cooling * cooling
     dryness += dry.cloud * sky.cloud + dry.rain * sky.raining + dry.wind * wind.speed * (1 / _FRESH_BREEZE)
+    dryness += dry.showers * sky.drops
     root = _above_zero(dryness)
     return Surface(temperature, dryness, dry.least_spread + root * root, sunshine)
 

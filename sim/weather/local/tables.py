@@ -32,14 +32,15 @@ CLIMATE = record(
         variation=_SWINGS,
         strength=_SEASONS,
         stretch=("f4", 2),
+        falling=("f4", 2),
         compass=_COMPASS,
     ),
     pressure=_fields(
-        "wind", usual=_SEASONS, variation=("f4", len(SWINGS) - PATCHY), strength=_SEASONS, compass=_COMPASS
+        "wind", usual=_SEASONS, variation=("f4", len(SWINGS) - PATCHY), strength=_SEASONS, toward=("f4", 2)
     ),
-    cloud=_fields("pressure", "wind", "sun", usual=_SEASONS, variation=_SWINGS, compass=_COMPASS),
+    cloud=_fields("pressure", "falling", "wind", "sun", usual=_SEASONS, variation=_SWINGS, compass=_COMPASS),
     rain=_fields(
-        *("cloud", "wind", "pressure", "rate"),
+        *("cloud", "wind", "pressure", "falling", "rate"),
         onset=_SEASONS,
         variation=("f4", PATCHY),
         compass=_COMPASS,
@@ -54,7 +55,17 @@ CLIMATE = record(
     ),
     sea_temperature=_fields(usual=_SEASONS, variation=("f4", len(SWINGS) - PATCHY)),
     dryness=_fields(
-        *("sunshine", "afternoon", "night_cooling", "cloud", "rain", "wind", "by_day", "least_spread"),
+        *(
+            "sunshine",
+            "afternoon",
+            "night_cooling",
+            "cloud",
+            "rain",
+            "wind",
+            "showers",
+            "by_day",
+            "least_spread",
+        ),
         usual=_SEASONS,
         variation=_SWINGS,
         compass=_COMPASS,
@@ -62,11 +73,12 @@ CLIMATE = record(
     ),
     haze=_fields(
         *("clearest", "dryness", "damp", "wind", "sunshine", "cloud", "pressure", "when_dry"),
+        turning=("f4", 2),
         visibility=_SEASONS,
         variation=_SWINGS,
         compass=_COMPASS,
     ),
-    showers=_fields("visibility", "drizzle", "patchiness"),
+    showers=_fields("visibility", "drizzle", "patchiness", "lead"),
     mist=_fields("haze", "sharpness", "saturation"),
     fog=_fields(
         "visibility", "sharpness", "thickening", "patchiness", "saturation", "haze", "rain", variation=_SWINGS
