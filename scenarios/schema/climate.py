@@ -88,6 +88,7 @@ _WIND, _PRESSURE = "Added by 10 m/s of wind.", "Added by 10 hPa above the usual.
 _SUN, _SUNSHINE = "Added by a sun overhead.", "Added by a sun overhead in a clear sky."
 _AFTERNOON = "Added late on a clear afternoon, and taken before dawn."
 _FALLING = "Added as the pressure falls 1 hPa an hour."
+_STIRRED = "Taken by 10 m/s of wind, and a quarter of it by 5 m/s."
 _NIGHT = "Taken on a calm, clear night."
 
 
@@ -271,10 +272,11 @@ class RadiationFog(Model):
 
     onset: Onset = setting("The tendency with nothing against it, by season.", 1)
     dryness: Hindrance = setting("Taken by each unit of dryness.", 2.5)
-    wind: Annotated[Number, _number(3, 30)] = setting("Taken by 10 m/s of wind.", 5)
+    wind: Annotated[Number, _number(8, 60)] = setting(_STIRRED, 12)
     cloud: Annotated[Number, _number(0.5, 10)] = setting("Taken by overcast.", 1.5)
-    sun: Annotated[Number, _number(3, 40)] = setting("Taken by a sun overhead.", 8)
-    afternoon: Hindrance = setting("Taken late in the afternoon, and added before dawn.", 0.5)
+    sun: Annotated[Number, _number(15, 100)] = setting(
+        "Taken by a sun overhead, and a quarter of it by one at 30°.", 30
+    )
 
 
 class AdvectionFog(Model):
@@ -286,7 +288,7 @@ class AdvectionFog(Model):
         "Taken by each kelvin that the sea is above the dew point.", 0.6
     )
     dryness: Hindrance = setting("Taken by each unit of dryness.", 1.5)
-    wind: Hindrance = setting("Taken by 10 m/s of wind.", 2)
+    wind: Hindrance = setting(_STIRRED, 2)
     sun: Hindrance = setting("Taken by a sun overhead.", 1)
 
 

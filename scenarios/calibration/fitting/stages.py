@@ -166,6 +166,9 @@ FOG = Stage(
             _ending, lambda s: [s.fog, s.fog * s.calendar.sun_to_come, s.fog * s.calm, s.fog * s.clarity]
         ),
         Relation(lambda s: [s.fog], lambda s: [*_seasons(s), *s.calendar.hours], 3.0),
+        Relation(
+            lambda s: [s.fog * step(s.speed, edge, 0.3) for edge in (1.5, 3.5, 5.5)], lambda s: [s.fog], 2.0
+        ),
         Relation(lambda s: [s.fog, s.clarity, s.clarity**2], weight=2 * _HEADLINE),
         Relation(_spells, lambda s: [_onsets(s)], _HEADLINE),
         Relation(lambda s: [_onsets(s)], weight=_HEADLINE),

@@ -53,6 +53,7 @@ class Wind(NamedTuple):
     east: Lanes
     north: Lanes
     speed: Lanes
+    breeze: Lanes  # the same, in units of 10 m/s
     compass: Weights  # of the values for north, east, south and west
 
 
@@ -131,13 +132,12 @@ def _wind(wind: Record, date: Calendar, swings: Swings) -> Wind:
     exposure -= wind.lull * date.night * _LIGHT_AIR**2 * per_aloft2
     speed = maximum(aloft * maximum(exposure, 0.1) + wind.sun * date.sun, 0.0)
     scale = speed / aloft
-    return Wind(east * scale, north * scale, speed, compass)
+    return Wind(east * scale, north * scale, speed, speed * (1 / _FRESH_BREEZE), compass)
 
 
 @inline
 def _overhead(climate: Record, date: Calendar, wind: Wind, swings: Swings) -> Overhead:
     pressure, cloud, rain, showers = climate.pressure, climate.cloud, climate.rain, climate.showers
-    breeze = wind.speed * (1 / _FRESH_BREEZE)
     above = _blend(pressure.strength, date.seasons) * swings.pressure
     east, north = swings.broad_east * (1 / _FRESH_BREEZE), swings.broad_north * (1 / _FRESH_BREEZE)
     above += (
@@ -145,9 +145,9 @@ def _overhead(climate: Record, date: Calendar, wind: Wind, swings: Swings) -> Ov
     )
     high = above * (1 / _DEEP_LOW)
     cover = _blend(cloud.usual, date.seasons) + swings.cloud + _blend(cloud.compass, wind.compass)
-    cover += cloud.pressure * high + cloud.wind * breeze + cloud.sun * date.sun
+    cover += cloud.pressure * high + cloud.wind * wind.breeze + cloud.sun * date.sun
     wet = _blend(rain.onset, date.seasons) + swings.rain + _blend(rain.compass, wind.compass)
-    wet += rain.cloud * cover + rain.wind * breeze + rain.pressure * high
+    wet += rain.cloud * cover + rain.wind * wind.breeze + rain.pressure * high
     covered = clip(cover, 0.0, 1.0)
     falling = maximum(wet, 0.0) * covered
     drops = wet + showers.drizzle + showers.lead * swings.rain_growth + showers.patchiness * swings.thickness
@@ -174,7 +174,7 @@ def _surface(climate: Record, date: Calendar, wind: Wind, sky: Overhead, swings:
     dryness = _blend(dry.usual, date.seasons) + swings.dryness * (1.0 + dry.by_day * date.sun)
     dryness += _blend(dry.compass, wind.compass) + _blend(dry.warmth, date.seasons) * 0.2 * warmth
     dryness += dry.sunshine * sunshine + dry.afternoon * afternoon - dry.night_cooling * cooling
-    dryness += dry.cloud * sky.cloud + dry.rain * sky.raining + dry.wind * wind.speed * (1 / _FRESH_BREEZE)
+    dryness += dry.cloud * sky.cloud + dry.rain * sky.raining + dry.wind * wind.breeze
     dryness += dry.showers * sky.drops
     root = _above_zero(dryness)
     return Surface(temperature, dryness, dry.least_spread + root * root, sunshine)
@@ -183,8 +183,8 @@ def _surface(climate: Record, date: Calendar, wind: Wind, sky: Overhead, swings:
 @inline
 def _radiation_fog(fog: Record, date: Calendar, wind: Wind, sky: Overhead, air: Surface) -> Lanes:
     """The tendency of moist air to cool to its dew point under a clear sky, in calm, with no sun."""
-    against = fog.dryness * air.dryness + fog.wind * wind.speed * (1 / _FRESH_BREEZE) + fog.cloud * sky.cloud
-    return _blend(fog.onset, date.seasons) - against - fog.sun * date.sun - fog.afternoon * date.afternoon
+    against = fog.wind * wind.breeze * wind.breeze + fog.cloud * sky.cloud + fog.sun * date.sun * date.sun
+    return _blend(fog.onset, date.seasons) - fog.dryness * air.dryness - against
 
 
 @inline
@@ -192,7 +192,7 @@ def _advection_fog(fog: Record, date: Calendar, wind: Wind, air: Surface, sea: L
     """The tendency of air to fog over a sea that is colder than its dew point."""
     too_warm = _above_zero(sea - (air.temperature - air.spread))
     against = fog.warm_sea * too_warm + fog.dryness * air.dryness + fog.sun * date.sun
-    against += fog.wind * wind.speed * (1 / _FRESH_BREEZE)
+    against += fog.wind * wind.breeze * wind.breeze
     return _blend(fog.onset, date.seasons) + _blend(fog.compass, wind.compass) - against
 
 
@@ -200,7 +200,7 @@ def _advection_fog(fog: Record, date: Calendar, wind: Wind, air: Surface, sea: L
 def _haze(haze: Record, date: Calendar, wind: Wind, sky: Overhead, air: Surface, more: Lanes) -> Lanes:
     """1 / visibility. Its particles swell in damp air."""
     more += _blend(haze.compass, wind.compass) + haze.dryness * air.dryness + haze.damp / (1.0 + air.spread)
-    more += haze.wind * wind.speed * (1 / _FRESH_BREEZE) + haze.sunshine * air.sunshine
+    more += haze.wind * wind.breeze + haze.sunshine * air.sunshine
     more += haze.cloud * sky.cloud + haze.pressure * sky.high
     return exp(clip(more, -30.0, 30.0)) / maximum(_blend(haze.visibility, date.seasons), 1.0)
 

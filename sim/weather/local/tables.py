@@ -83,6 +83,6 @@ CLIMATE = record(
     fog=_fields(
         "visibility", "sharpness", "thickening", "patchiness", "saturation", "haze", "rain", variation=_SWINGS
     ),
-    radiation_fog=_fields("dryness", "wind", "cloud", "sun", "afternoon", onset=_SEASONS),
+    radiation_fog=_fields("dryness", "wind", "cloud", "sun", onset=_SEASONS),
     advection_fog=_fields("dryness", "wind", "sun", "warm_sea", onset=_SEASONS, compass=_COMPASS),
 )
