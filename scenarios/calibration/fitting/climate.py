@@ -1,6 +1,7 @@
 """The whole course of a fit, and what it had to assume."""
 
 from collections.abc import Callable
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,9 +14,23 @@ from .solving import Search
 from .stages import STAGES
 from .unknowns import Unknowns
 
-# How many stretches of a month are simulated at first, later, and for the last steps.
-_SHORT, _LONG, _LONGEST = 120, 240, 1440
-_STEPS = 5
+
+class _Round(NamedTuple):
+    surveyed: int  # how many stretches of a month are simulated for the slopes
+    matched: int  # and for the steps
+    emphasis: float
+    damping: float
+
+
+_EASY = (_Round(120, 120, 0, 3), _Round(120, 120, 0, 1), _Round(120, 960, 1, 1))
+_HARD = (
+    _Round(120, 120, 0, 4),
+    _Round(120, 120, 0, 3),
+    _Round(120, 480, 0.3, 3),
+    _Round(120, 480, 0.6, 4),
+    _Round(240, 960, 1, 5),
+    _Round(240, 1920, 1, 8),
+)
 
 _SEA_LAG = 21 / 61  # three weeks, as a share of the time from one season to the next
 
@@ -41,22 +56,22 @@ def fit_climate(
 ) -> FittedClimate:
     """The same record always gives the same climate."""
     real, unknowns = cut(record), Unknowns(record.lat, record.lon)
-    sizes = _SHORT, _LONG, max(_LONGEST, 3 * len(real.calendar.seconds))
-    short, long, longest = (Simulator(real, record.ceiling, size) for size in sizes)
-    work = [(stage, unknowns.of(stage.groups_for(record.table))) for stage in STAGES]
-    rounds = [(short, 0.0), (short, 0.0), (short, 0.3), (long, 0.6), (long, 1.0)]
-    costs = [len(free) * len(stage.relations) for stage, free in work]
-    vector, done = unknowns.usual.copy(), 0.0
-    for (stage, free), cost in zip(work, costs, strict=True):
+    simulator = cache(partial(Simulator, real, record.ceiling))
+    work = [
+        (stage, unknowns.of(stage.groups_for(record.table)), _HARD if stage.is_hard else _EASY)
+        for stage in STAGES
+    ]
+    total = sum(len(free) * one.surveyed for _, free, rounds in work for one in rounds)
+    vector, done = unknowns.usual.copy(), 0
+    for stage, free, rounds in work:
         if len(free):
             search = Search(unknowns, vector, free, [Yardstick(one, real) for one in stage.relations])
-            for simulator, emphasis in rounds if stage.is_hard else rounds[1:3]:
-                progress(done / sum(costs), stage.name)
-                search.survey(simulator)
-                search.descend(simulator, _STEPS, emphasis)
-                done += cost / (len(rounds) if stage.is_hard else 2)
-            search.descend(longest, _STEPS, 1.0)
-            vector = search.vector.clip(unknowns.low, unknowns.high)
+            for one in rounds:
+                progress(done / total, stage.name)
+                search.survey(simulator(one.surveyed))
+                search.descend(simulator(one.matched), one.emphasis, one.damping)
+                done += len(free) * one.surveyed
+            vector = search.vector
         if "sea_temperature" in stage.needs and "sea_temperature" not in record.table:
             _let_sea_follow_air(unknowns, vector)
     return FittedClimate(unknowns.section(vector), _notes(record))

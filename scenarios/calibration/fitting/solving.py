@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from operator import itemgetter
 
 import numpy as np
 from scipy.optimize import lsq_linear
@@ -14,7 +15,7 @@ from .unknowns import Unknowns
 
 _NUDGE = 0.05  # of a number's scale, to find its slopes
 _OUTLYING = 4.0  # standard errors, past which a misfit pulls no harder: the model cannot match everything
-_FIRST_DAMPING, _MOST_DAMPING = 4.0, 8.0
+_STEPS, _SLOWING = 4, 1.6  # on one survey, and how much more each is damped
 _MOST_THREADS = 4
 
 
@@ -26,7 +27,7 @@ class Search:
     ) -> None:
         self.vector, self._unknowns, self._free, self._yardsticks = vector.copy(), unknowns, free, yardsticks
         self._scales, self._surprise = unknowns.scales[free], unknowns.surprise()[np.ix_(free, free)]
-        self._slopes, self._damping = np.empty(0), _FIRST_DAMPING
+        self._slopes = np.empty(0)
         self._weights = np.concatenate([np.full(one.size, one.weight) for one in yardsticks])
 
     def survey(self, simulator: Simulator) -> None:
@@ -36,21 +37,18 @@ class Search:
             nudged = np.array(list(pool.map(partial(self._misfits, simulator), nudges)))
         self._slopes = (nudged - base).T / _NUDGE
 
-    def descend(self, simulator: Simulator, steps: int, emphasis: float) -> None:
-        """With no `emphasis` all relations weigh the same, which is an easier start; with 1, as they ask."""
-        weights, present = self._weights**emphasis, self._misfits(simulator, 0.0)
-        self._damping = min(self._damping, _MOST_DAMPING)
-        for _ in range(steps):
-            change = self._step(weights * present, weights[:, None] * self._slopes)
-            tried = self._misfits(simulator, change)
-            # Broyden's update: the slopes learn from each step, good or bad.
-            unforeseen = tried - present - self._slopes @ change
-            self._slopes += np.outer(unforeseen, change / (change @ change + 1e-9))
-            if self._loss(weights * tried, change) < self._loss(weights * present, 0.0):
-                self.vector[self._free] += change * self._scales
-                present, self._damping = tried, self._damping / 2
-            else:
-                self._damping = 2 * self._damping + 1
+    def descend(self, simulator: Simulator, emphasis: float, damping: float) -> None:
+        """With no `emphasis` all relations weigh the same, which is an easier start; with 1, as they ask.
+
+        A step that overshoots is kept, since the next one mends it. The best of all is the result.
+        """
+        weights, visited = self._weights**emphasis, []
+        for step in range(_STEPS + 1):
+            misfits = weights * self._misfits(simulator, 0.0)
+            visited.append((self._loss(misfits), self.vector.copy()))
+            change = self._step(misfits, weights[:, None] * self._slopes, damping * _SLOWING**step)
+            self.vector[self._free] += change * self._scales
+        self.vector = min(visited, key=itemgetter(0))[1].clip(self._unknowns.low, self._unknowns.high)
 
     def _misfits(self, simulator: Simulator, change: np.ndarray | float) -> np.ndarray:
         moved = self.vector.copy()
@@ -58,15 +56,13 @@ class Search:
         sample = simulator(self._unknowns.climate(moved))
         return np.concatenate([one.misfits(sample).ravel() for one in self._yardsticks])
 
-    def _surprises(self, change: np.ndarray | float) -> np.ndarray:
-        return self._surprise @ ((self.vector - self._unknowns.usual)[self._free] / self._scales + change)
+    def _surprises(self) -> np.ndarray:
+        return self._surprise @ ((self.vector - self._unknowns.usual)[self._free] / self._scales)
 
-    def _loss(self, misfits: np.ndarray, change: np.ndarray | float) -> float:
-        return float(
-            2 * _OUTLYING * np.hypot(misfits, _OUTLYING).sum() + np.sum(self._surprises(change) ** 2)
-        )
+    def _loss(self, misfits: np.ndarray) -> float:
+        return float(2 * _OUTLYING * np.hypot(misfits, _OUTLYING).sum() + np.sum(self._surprises() ** 2))
 
-    def _step(self, misfits: np.ndarray, slopes: np.ndarray) -> np.ndarray:
+    def _step(self, misfits: np.ndarray, slopes: np.ndarray, damping: float) -> np.ndarray:
         """The change, within the limits, with the least loss if the slopes held."""
         room = [
             (end - self.vector)[self._free] / self._scales
@@ -75,9 +71,7 @@ class Search:
         change = np.zeros(len(self._free))
         for _ in range(3):
             shares = np.sqrt(_OUTLYING / np.hypot(misfits + slopes @ change, _OUTLYING))
-            matrix = np.vstack(
-                [shares[:, None] * slopes, self._surprise, self._damping * np.eye(len(change))]
-            )
-            wanted = np.concatenate([shares * misfits, self._surprises(0.0), np.zeros(len(change))])
+            matrix = np.vstack([shares[:, None] * slopes, self._surprise, damping * np.eye(len(change))])
+            wanted = np.concatenate([shares * misfits, self._surprises(), np.zeros(len(change))])
             change = lsq_linear(matrix, -wanted, room, method="bvls").x
         return change
