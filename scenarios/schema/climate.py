@@ -110,7 +110,10 @@ class ClimateWind(Model):
     falling: Annotated[Numbers, Several(_speed(-20, 20), 2)] = setting(
         "Added toward east and toward north as the pressure falls 1 hPa an hour.", "0 m/s"
     )
-    gales: Annotated[Number, _number(-0.2, 2)] = setting("The share that it is faster for each 10 m/s.", 0)
+    gales: Annotated[Number, _number(-0.05, 1)] = setting(
+        "The share that it is faster at 10 m/s, and four times that at 20 m/s.", 0
+    )
+    lows: Annotated[Number, _number(-1, 2)] = setting("The share that 10 hPa less widens the swings.", 0)
     lull: Annotated[Number, _number(-3, 3)] = setting("The share that light air slackens at night.", 0)
     sun: Annotated[Number, _speed(-10, 10)] = setting(_SUN, "0 m/s")
 
@@ -153,8 +156,8 @@ class ClimateRain(Model):
     wind: Effect = setting(_WIND, 0.3)
     pressure: Effect = setting(_PRESSURE, -0.2)
     falling: Effect = setting(_FALLING, 0.2)
-    rate: Annotated[Number, Quantity("m/s", "0.05 mm/h", "100 mm/h")] = setting(
-        "The rain at a tendency of 1. It goes with the square.", "2 mm/h"
+    rate: Annotated[Numbers, Seasons(Quantity("m/s", "0.05 mm/h", "100 mm/h"))] = setting(
+        "The rain at a tendency of 1, by season. It goes with the square.", "2 mm/h"
     )
 
 
@@ -277,6 +280,7 @@ class RadiationFog(Model):
     sun: Annotated[Number, _number(15, 100)] = setting(
         "Taken by a sun overhead, and a quarter of it by one at 30°.", 30
     )
+    delay: Annotated[Number, Quantity("s", "0 h", "4 h")] = setting("How late fog feels the sun.", "1 h")
 
 
 class AdvectionFog(Model):

@@ -146,7 +146,7 @@ def cut(record: Record) -> Sample:
 
 
 class Simulator:
-    """Simulates so many of a record's stretches, each with its own fixed luck, as the station reports them."""
+    """Simulates so many of a record's stretches, each with fixed luck, as the station reports them."""
 
     def __init__(self, real: Sample, ceiling: float, count: int) -> None:
         own = real.calendar

@@ -85,6 +85,11 @@ def _onsets(s: Sample) -> np.ndarray:
     return s.fog * (1 - s.later(s.fog, -1))
 
 
+def _omens(s: Sample) -> list[np.ndarray]:
+    damp = step(s.dryness, 0.3, 0.2) * (1 - s.fog)
+    return [damp * omen for omen in (1, s.cloud, s.cloud * s.cloud, s.calm, s.calendar.sun_to_come, s.sight)]
+
+
 def _spells(s: Sample) -> list[np.ndarray]:
     """The starts of fog that lasts at least so long."""
     lasting, starts = _onsets(s), []
@@ -105,6 +110,7 @@ WIND = Stage(
         Relation(lambda s: [s.east, s.north, *s.compass], _seasons),
         Relation(lambda s: [s.speed, s.speed**2], lambda s: [*_calendar(s), *s.compass]),
         Relation(lambda s: [s.speed, 1 - step(s.speed, GALE, 0.5)], _seasons, 2.0),
+        Relation(lambda s: [1 - step(s.speed, GALE, 0.5)], weight=_HEADLINE),
         Relation(lambda s: [s.east * s.north, s.east**2, s.north**2]),
         Relation(lambda s: [step(s.speed, edge, 0.4) for edge in _SPEEDS], lambda s: [s.calendar.sun]),
         Relation(_changes(lambda s: s.speed)),
@@ -122,7 +128,7 @@ CLOUD = Stage(
     (
         Relation(lambda s: [s.cloud, s.raining], lambda s: [*_flow(s), s.pressure, s.falling]),
         Relation(lambda s: [s.cloud**2, s.raining**2, s.downpour, s.cloud * s.raining]),
-        Relation(lambda s: [s.downpour**2], weight=3.0),
+        Relation(lambda s: [s.downpour**2], _seasons, 2.0),
         Relation(_changes(lambda s: s.cloud)),
         Relation(_changes(lambda s: s.raining, _LAGS[:6])),
     ),
@@ -165,10 +171,11 @@ FOG = Stage(
         Relation(
             _ending, lambda s: [s.fog, s.fog * s.calendar.sun_to_come, s.fog * s.calm, s.fog * s.clarity]
         ),
-        Relation(lambda s: [s.fog], lambda s: [*_seasons(s), *s.calendar.hours], 3.0),
+        Relation(lambda s: [s.fog], lambda s: [*_seasons(s), *s.calendar.hours], _HEADLINE),
         Relation(
             lambda s: [s.fog * step(s.speed, edge, 0.3) for edge in (1.5, 3.5, 5.5)], lambda s: [s.fog], 2.0
         ),
+        Relation(lambda s: [s.later(_onsets(s), 1)], _omens),
         Relation(lambda s: [s.fog, s.clarity, s.clarity**2], weight=2 * _HEADLINE),
         Relation(_spells, lambda s: [_onsets(s)], _HEADLINE),
         Relation(lambda s: [_onsets(s)], weight=_HEADLINE),

@@ -11,7 +11,7 @@ import numba
 from ...geodesy import Places, places_from
 from ...jit import Record, Table, inline, kernel
 from ...lane_math import clip, exp, mix, sin_cos
-from ...lanes import DOUBLE, SINGLE, WIDTH, Lanes, maximum, single, sqrt, store
+from ...lanes import DOUBLE, SINGLE, WIDTH, Lanes, maximum, minimum, single, sqrt, store
 from ...linking import linked_later
 from ..sun import sun_direction
 from ..tables import FREEZING_SEA, SKY
@@ -26,6 +26,7 @@ _DAWN = 0.15  # the sine of the sun's elevation that halves the night's cooling
 
 _LIGHT_AIR = 2.0  # m/s, under which a wind's direction counts for little
 _FRESH_BREEZE, _DEEP_LOW = 10.0, 1000.0  # what wind and pressure are measured against
+_STORM = 25.0  # m/s, past which gales are favoured no more
 _THICKEST = 3.0  # the tendency past which fog thickens no more
 
 
@@ -47,6 +48,7 @@ class Calendar(NamedTuple):
     sun: Lanes  # the sine of its elevation an hour ago; 0 at night
     afternoon: Lanes  # up to 1 at five in the afternoon, and down to −1 at five in the morning
     night: Lanes  # 1 without the sun, and soon 0 as it climbs
+    burning: Lanes  # the sine of the sun's elevation as long ago as fog takes to feel it
 
 
 class Wind(NamedTuple):
@@ -101,7 +103,7 @@ def _step(value: Lanes) -> Lanes:
 
 
 @inline
-def _calendar(unix_time: Lanes, x: Lanes, y: Lanes, z: Lanes) -> Calendar:
+def _calendar(unix_time: Lanes, x: Lanes, y: Lanes, z: Lanes, delay: float) -> Calendar:
     sine, cosine = sin_cos((unix_time - MID_JANUARY) * (1 / YEAR))
     march, may = 0.75**0.5 * sine + 0.5 * cosine, 0.75**0.5 * sine - 0.5 * cosine
     first_half = _nearness(cosine), _nearness(march), _nearness(may)
@@ -109,13 +111,18 @@ def _calendar(unix_time: Lanes, x: Lanes, y: Lanes, z: Lanes) -> Calendar:
     sun_x, sun_y, sun_z = sun_direction(unix_time)
     level, westward = sun_x * x + sun_y * y, sun_y * x - sun_x * y
     sun = level * math.cos(_GROUND_LAG) - westward * math.sin(_GROUND_LAG) + sun_z * z
+    turned, kept = sin_cos(single(delay * (1 / 86400)))
+    burning = maximum(level * kept - westward * turned + sun_z * z, 0.0)
     afternoon, lit = level * math.cos(_AIR_LAG) - westward * math.sin(_AIR_LAG), maximum(sun, 0.0)
-    return Calendar(seasons, -cosine, lit, afternoon, _DAWN**2 / (_DAWN**2 + lit * lit))
+    return Calendar(seasons, -cosine, lit, afternoon, _DAWN**2 / (_DAWN**2 + lit * lit), burning)
 
 
 @inline
 def _wind(wind: Record, date: Calendar, swings: Swings) -> Wind:
-    strength, (long, slant) = _blend(wind.strength, date.seasons), (wind.stretch[0], wind.stretch[1])
+    strength = _blend(wind.strength, date.seasons) * maximum(
+        1.0 - swings.pressure * (wind.lows / _DEEP_LOW), 0.1
+    )
+    long, slant = wind.stretch[0], wind.stretch[1]
     east = _blend(wind.east, date.seasons) + strength * (swings.east * (1.0 + long) + swings.north * slant)
     north = _blend(wind.north, date.seasons) + strength * (swings.north * (1.0 - long) + swings.east * slant)
     aloft2 = east * east + north * north
@@ -128,7 +135,9 @@ def _wind(wind: Record, date: Calendar, swings: Swings) -> Wind:
         maximum(eastward, 0.0),
     )
     aloft = sqrt(aloft2 + 1e-6)
-    exposure = 1.0 + _blend(wind.compass, compass) + aloft * (wind.gales / _FRESH_BREEZE)
+    exposure = (
+        1.0 + _blend(wind.compass, compass) + minimum(aloft2, _STORM**2) * (wind.gales / _FRESH_BREEZE**2)
+    )
     exposure -= wind.lull * date.night * _LIGHT_AIR**2 * per_aloft2
     speed = maximum(aloft * maximum(exposure, 0.1) + wind.sun * date.sun, 0.0)
     scale = speed / aloft
@@ -152,7 +161,11 @@ def _overhead(climate: Record, date: Calendar, wind: Wind, swings: Swings) -> Ov
     falling = maximum(wet, 0.0) * covered
     drops = wet + showers.drizzle + showers.lead * swings.rain_growth + showers.patchiness * swings.thickness
     drops = maximum(drops, 0.0) * covered
-    rate, raining, murk = rain.rate * falling * falling, falling / (falling + 0.3), drops / showers.visibility
+    rate, raining, murk = (
+        maximum(_blend(rain.rate, date.seasons), 0.0) * falling * falling,
+        falling / (falling + 0.3),
+        drops / showers.visibility,
+    )
     return Overhead(_blend(pressure.usual, date.seasons) + above, high, covered, rate, raining, drops, murk)
 
 
@@ -183,7 +196,9 @@ def _surface(climate: Record, date: Calendar, wind: Wind, sky: Overhead, swings:
 @inline
 def _radiation_fog(fog: Record, date: Calendar, wind: Wind, sky: Overhead, air: Surface) -> Lanes:
     """The tendency of moist air to cool to its dew point under a clear sky, in calm, with no sun."""
-    against = fog.wind * wind.breeze * wind.breeze + fog.cloud * sky.cloud + fog.sun * date.sun * date.sun
+    against = (
+        fog.wind * wind.breeze * wind.breeze + fog.cloud * sky.cloud + fog.sun * date.burning * date.burning
+    )
     return _blend(fog.onset, date.seasons) - fog.dryness * air.dryness - against
 
 
@@ -191,7 +206,7 @@ def _radiation_fog(fog: Record, date: Calendar, wind: Wind, sky: Overhead, air: 
 def _advection_fog(fog: Record, date: Calendar, wind: Wind, air: Surface, sea: Lanes) -> Lanes:
     """The tendency of air to fog over a sea that is colder than its dew point."""
     too_warm = _above_zero(sea - (air.temperature - air.spread))
-    against = fog.warm_sea * too_warm + fog.dryness * air.dryness + fog.sun * date.sun
+    against = fog.warm_sea * too_warm + fog.dryness * air.dryness + fog.sun * date.burning
     against += fog.wind * wind.breeze * wind.breeze
     return _blend(fog.onset, date.seasons) + _blend(fog.compass, wind.compass) - against
 
@@ -207,7 +222,9 @@ def _haze(haze: Record, date: Calendar, wind: Wind, sky: Overhead, air: Surface,
 
 def _local_at(sky: Record, at: Places) -> Local:
     climate, fog, mist, swings = sky.climate, sky.climate.fog, sky.climate.mist, swings_at(sky, at)
-    date = _calendar(at.time + sky.start, single(at.x), single(at.y), single(at.z))
+    date = _calendar(
+        at.time + sky.start, single(at.x), single(at.y), single(at.z), climate.radiation_fog.delay
+    )
     wind = _wind(climate.wind, date, swings)
     overhead = _overhead(climate, date, wind, swings)
     air = _surface(climate, date, wind, overhead, swings)

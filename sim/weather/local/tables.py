@@ -26,7 +26,7 @@ CLIMATE = record(
     axes=("f8", (3, 3)),  # Earth-centred: along the drift, across it, and up
     patch_size="f8",
     wind=_fields(
-        *("lull", "gales", "sun"),
+        *("lull", "gales", "lows", "sun"),
         east=_SEASONS,
         north=_SEASONS,
         variation=_SWINGS,
@@ -40,7 +40,8 @@ CLIMATE = record(
     ),
     cloud=_fields("pressure", "falling", "wind", "sun", usual=_SEASONS, variation=_SWINGS, compass=_COMPASS),
     rain=_fields(
-        *("cloud", "wind", "pressure", "falling", "rate"),
+        *("cloud", "wind", "pressure", "falling"),
+        rate=_SEASONS,
         onset=_SEASONS,
         variation=("f4", PATCHY),
         compass=_COMPASS,
@@ -83,6 +84,6 @@ CLIMATE = record(
     fog=_fields(
         "visibility", "sharpness", "thickening", "patchiness", "saturation", "haze", "rain", variation=_SWINGS
     ),
-    radiation_fog=_fields("dryness", "wind", "cloud", "sun", onset=_SEASONS),
+    radiation_fog=_fields("dryness", "wind", "cloud", "sun", "delay", onset=_SEASONS),
     advection_fog=_fields("dryness", "wind", "sun", "warm_sea", onset=_SEASONS, compass=_COMPASS),
 )
