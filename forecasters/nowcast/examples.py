@@ -60,7 +60,7 @@ def gather(
     length = min(_BLOCK / trained.interval, span / _FEWEST_BLOCKS + 1)
     for whole in series:
         later, count = np.stack([whole.ahead(lead) for lead in leads], axis=-1), len(whole.sites)
-        for shown, wanted, variables in _versions(whole, trained, rng):
+        for shown, wanted, variables in _versions(whole, method, trained, rng):
             for samples, readings in shown.batches(wanted, (method.samples - 1) * trained.interval):
                 features = features_of(readings, variables, trained.interval, method.samples)
                 block = ((first + samples * (whole.samples > length)) // length).astype(int)
@@ -86,11 +86,15 @@ def gather(
 
 
 def _versions(
-    series: Series, trained: Trained, rng: np.random.Generator
+    series: Series, method: Method, trained: Trained, rng: np.random.Generator
 ) -> Iterator[tuple[Series, np.ndarray, Sequence[str]]]:
     """The series as it is, then stretches with less to go on: each with its samples and variables."""
     samples = np.arange(series.lead_in, series.samples)
-    yield series, samples, trained.variables
+    yield (
+        series,
+        samples,
+        [name for name in trained.variables if name not in method.rare or rng.random() < 0.5],
+    )
     sparser = {1: series}
     for stretch in np.split(samples, range(_STRETCH, len(samples), _STRETCH)):
         if rng.random() < _DEGRADED:

@@ -25,12 +25,15 @@ class Method(NamedTuple):
     sites: Recipe
     map: Recipe | None
     expects: bool  # it learns the expected visibility, with the help of its drivers and of trees
+    rare: tuple[str, ...] = ()  # variables that it goes without in half of the series
 
 
 # A record is short and noisy, so it gets an ensemble that is held back hard. Simulation is plentiful, and
 # its model has to be quick; but at a fixed station in a climate, it stands in for a record.
 FOR_RECORDS = Method(73, Recipe((128, 128), 4, 0.1, 0.15, 12, 2e-3), None, expects=True)
-FOR_CLIMATES = Method(73, Recipe((128, 128), 2, 0.1, 0.15, 4, 2e-3), None, expects=True)
+FOR_CLIMATES = Method(
+    73, Recipe((128, 128), 2, 0.1, 0.15, 4, 2e-3), None, expects=True, rare=("sea_temperature",)
+)
 FOR_SIMULATION = Method(
     13, Recipe((64, 64), 1, 0.0, 0.1, 12), Recipe((128, 128, 64), 1, 0.1, 0.1, 14), expects=False
 )

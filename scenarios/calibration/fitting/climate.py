@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from functools import cache, partial
+from statistics import fmean
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.optimize import brentq
 
 from ..record import Record
-from ..statistics import FOG, HOUR
+from ..statistics import HOUR, share_under
 from .relations import Yardstick
 from .sample import Sample, Simulator, cut
 from .solving import Search
@@ -33,7 +34,7 @@ _HARD = (
     _Round(240, 1920, 1, 8),
 )
 
-_FARTHEST = 4.0  # that the onsets are moved at the end
+_FARTHEST, _REPEATS = 4.0, 3  # how far the onsets may be moved at the end, and on how many simulations
 _SEA_LAG = 21 / 61  # three weeks, as a share of the time from one season to the next
 
 _ASSUMED = {
@@ -76,7 +77,7 @@ def fit_climate(
             vector = search.vector
         if "sea_temperature" in stage.needs and "sea_temperature" not in record.table:
             _let_sea_follow_air(unknowns, vector)
-    if np.any(real.visibility < FOG):
+    if share_under(real.visibility) > 0:
         _match_share_of_fog(unknowns, vector, real, simulator(_HARD[-1].matched))
     return FittedClimate(unknowns.section(vector), _notes(record))
 
@@ -84,15 +85,15 @@ def fit_climate(
 def _match_share_of_fog(unknowns: Unknowns, vector: np.ndarray, real: Sample, simulator: Simulator) -> None:
     """Move both onsets alike. Where fog is rare, the other statistics would outweigh how much there is."""
     onsets = unknowns.of(["radiation_fog", "advection_fog"], "onset")
-    fitted, wanted = vector[onsets], np.sum(real.visibility < FOG) / np.sum(real.visibility > 0)
+    fitted, wanted = vector[onsets], share_under(real.visibility)
 
     def excess(shift: float) -> float:
         vector[onsets] = (fitted + shift).clip(unknowns.low[onsets], unknowns.high[onsets])
-        visibility = simulator(unknowns.climate(vector)).visibility
-        return np.sum(visibility < FOG) / np.sum(visibility > 0) - wanted
+        samples = (simulator(unknowns.climate(vector), luck) for luck in range(_REPEATS))
+        return fmean(share_under(sample.visibility) for sample in samples) - wanted
 
     excess(
-        brentq(excess, -_FARTHEST, _FARTHEST, xtol=0.005) if excess(-_FARTHEST) < 0 < excess(_FARTHEST) else 0
+        brentq(excess, -_FARTHEST, _FARTHEST, xtol=0.01) if excess(-_FARTHEST) < 0 < excess(_FARTHEST) else 0
     )
 
 

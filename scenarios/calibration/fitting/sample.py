@@ -161,8 +161,9 @@ class Simulator:
         self._points[:, 0], self._points[:, 1:] = self._calendar.seconds, own.normal[:, None]
         link_local()
 
-    def __call__(self, climate: np.ndarray) -> Sample:
+    def __call__(self, climate: np.ndarray, luck: int = 0) -> Sample:
         skies = self._skies.copy()
+        skies["key"] += 16 * luck
         opaque(skies["climate"])[:] = opaque(climate)
         table = np.empty((len(Local._fields), *self._calendar.seconds.shape), np.float32)
         tabulate_local(skies, self._points, table)

@@ -14,7 +14,7 @@ Quantity = Callable[[Sample], np.ndarray]
 
 _LAGS = (1, 2, 3, 6, 12, 24, 48, 120, 240)  # hours
 _SPELLS = (2, 3, 5, 8, 12, 18)  # reports
-_VISIBILITIES = (200, 500, 2000, 3500, 6000, 9000, 14_000, 20_000, 30_000, 45_000)
+_VISIBILITIES = (100, 200, 500, 2000, 3500, 6000, 9000, 14_000, 20_000, 30_000, 45_000)
 _SPREADS = (0.3, 0.5, 1, 2, 4, 8)
 _SPEEDS = (1.5, 3, 5, 8, 11, 14)
 
@@ -175,7 +175,7 @@ FOG = Stage(
         Relation(
             lambda s: [s.fog * step(s.speed, edge, 0.3) for edge in (1.5, 3.5, 5.5)], lambda s: [s.fog], 2.0
         ),
-        Relation(lambda s: [s.later(_onsets(s), 1)], _omens),
+        Relation(lambda s: [s.later(_onsets(s), 1)], _omens, 2.0),
         Relation(lambda s: [s.fog, s.clarity, s.clarity**2], weight=2 * _HEADLINE),
         Relation(_spells, lambda s: [_onsets(s)], _HEADLINE),
         Relation(lambda s: [_onsets(s)], weight=_HEADLINE),

@@ -197,7 +197,9 @@ def _surface(climate: Record, date: Calendar, wind: Wind, sky: Overhead, swings:
 def _radiation_fog(fog: Record, date: Calendar, wind: Wind, sky: Overhead, air: Surface) -> Lanes:
     """The tendency of moist air to cool to its dew point under a clear sky, in calm, with no sun."""
     against = (
-        fog.wind * wind.breeze * wind.breeze + fog.cloud * sky.cloud + fog.sun * date.burning * date.burning
+        fog.wind * wind.breeze * wind.breeze
+        + fog.cloud * sqrt(sky.cloud)
+        + fog.sun * date.burning * date.burning
     )
     return _blend(fog.onset, date.seasons) - fog.dryness * air.dryness - against
 
