@@ -59,6 +59,13 @@ def test_the_forecasting_pages_run(tmp_path, monkeypatch, capsys):
     assert "nowcast" in capsys.readouterr().out and (names["done"].folder / "report.html").is_file()
 
 
+def test_the_clearing_page_runs(foggy_record, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    foggy_record(1500).to_csv("station.csv", index=False)
+    exec(blocks("docs/fog-dissipation.md", "python")[0], {})
+    assert "age-alone" in capsys.readouterr().out
+
+
 def test_the_wind_backtest_page_runs(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     names = {}

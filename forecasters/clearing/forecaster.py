@@ -27,7 +27,7 @@ class FogDissipation(ClearingForecaster):
     shipped = Path(__file__).with_name("shipped")
     wants = (*(name for name in READ[1:] if name != "relative_humidity"), SUN)
     adapts = True
-    appetite = 200_000
+    appetite = 100_000
 
     def __init__(
         self,

@@ -12,6 +12,11 @@ _BASELINE_COLOURS = {PERSISTENCE: MUTED, AGE_ALONE: MUTED, CLIMATOLOGY: "#b4bdc7
 _COLOURS = (*SERIES[:-1], "#c9b400", "#d1242f", "#12355b")  # the last of the series is the observations'
 
 
+def _brief(label: str) -> str:
+    """The paper's twelve models of clearing go by their own names."""
+    return short(label.removeprefix("fog-dissipation:method="), 40)
+
+
 class Results:
     def __init__(self, summary: Json) -> None:
         self.summary = summary
@@ -37,9 +42,7 @@ class Results:
 
     def name(self, label: str) -> str:
         """For the key of a plot. Labels that differ only past their start are numbered."""
-        alike = [other for other in self.labels if short(other, 40) == short(label, 40)]
+        alike = [other for other in self.labels if _brief(other) == _brief(label)]
         return (
-            short(label, 40)
-            + f" ({alike.index(label) + 1})" * (len(alike) > 1)
-            + "*" * (label in self.derived)
+            _brief(label) + f" ({alike.index(label) + 1})" * (len(alike) > 1) + "*" * (label in self.derived)
         )

@@ -102,6 +102,34 @@ def test_later_readings_change_no_forecast_of_a_voyage(name):
     assert not whole["visibility_m"].equals(changed["visibility_m"])
 
 
+OF_CLEARING = ["fog-dissipation", "fog-dissipation:method=svm", "fog-dissipation:method=bagging,estimators=3"]
+
+
+@pytest.fixture(scope="module")
+def clearing_backtests(foggy_record, tmp_path_factory):
+    """Fog lifts at the cut. It then comes straight back, or stays away, or the record ends."""
+    table, tables = untidy(foggy_record(520, 1), 1), []
+    table.loc[table["time"].between(CUT - pd.Timedelta("2h"), CUT + pd.Timedelta("3h")), "visibility_m"] = 300
+    table.loc[table["time"].between(CUT - pd.Timedelta("50min"), CUT), "visibility_m"] = 9000
+    for changed in (table, altered(table), table[table["time"] <= CUT]):
+        changed.to_csv((folder := tmp_path_factory.mktemp("clearing")) / "pier.csv", index=False)
+        options = {"test_from": str(TEST_FROM), "thresholds": "5 km", "out": folder / "out"}
+        done = backtest(folder / "pier.csv", OF_CLEARING, **options)
+        assert not done.summary["failures"]
+        tables.append(done.forecasts[done.forecasts["issued"] <= CUT.tz_localize("UTC")])
+    return tables
+
+
+@pytest.mark.parametrize("label", [*OF_CLEARING, "age-alone", "climatology"])
+def test_later_data_changes_neither_a_chance_of_clearing_nor_which_rows_get_one(clearing_backtests, label):
+    own = [table[table["forecaster"] == label].reset_index(drop=True) for table in clearing_backtests]
+    whole, changed, cut = (table.drop(columns=["cleared", "observed_s"]) for table in own)
+    assert len(whole) > 20 and whole["issued"].max() == CUT.tz_localize("UTC") - pd.Timedelta("1h")
+    pd.testing.assert_frame_equal(whole, changed, check_exact=True)
+    pd.testing.assert_frame_equal(whole, cut, check_exact=True)
+    np.testing.assert_array_equal([table["cleared"].iloc[-1] for table in own], [0, 1, np.nan])
+
+
 @pytest.fixture(scope="module")
 def map_backtests(drifting_wind, tmp_path_factory):
     """Each is fitted afresh: on a file with land and a gap, and on one altered and cut short."""

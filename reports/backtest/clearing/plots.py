@@ -27,7 +27,7 @@ from ..score_plots import (
 )
 from ..words import metres
 
-_HEIGHT, _MOST_EXPLAINED = 110, 4
+_HEIGHT, _MOST_EXPLAINED = 110, 14
 _DASHED = {"color": ALARM, "lw": 0.7, "dashes": (3, 3)}
 
 
