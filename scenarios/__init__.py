@@ -16,11 +16,12 @@ if TYPE_CHECKING:
     from .compiler import CompiledScenario
     from .evaluation import evaluate, evaluation_seeds
     from .inspection import inspect_file, inspect_files
-    from .loader import bundled_scenarios, json_schema, load_scenario
+    from .loader import json_schema, load_scenario
     from .opening import open_scenario
     from .received_maps import wind_maps
     from .result import RunResult
     from .simulation import Simulation, run
+    from .source import bundled_scenarios
     from .training import Training, train
     from .true_weather import weather_at, write_weather_grid
 
@@ -37,7 +38,7 @@ _MODULES = {
     "Training": ".training",
     "available": ".authoring",
     "backtest": ".backtesting.running",
-    "bundled_scenarios": ".loader",
+    "bundled_scenarios": ".source",
     "calibrate": ".calibration.running",
     "campaign": ".campaigns.running",
     "check": ".authoring",

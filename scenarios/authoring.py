@@ -9,9 +9,10 @@ from ..sim.earth import KNOT
 from ..sim.errors import InputError, suggest
 from ..sim.ship_types import SHIP_TYPES
 from .compiler import CompiledScenario
-from .loader import bundled_scenarios, load_scenario
+from .loader import load_scenario
 from .opening import Choices, open_scenario
 from .registry import PluginSource, Registry
+from .source import bundled_scenarios
 from .suites import SUITES
 
 

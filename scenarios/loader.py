@@ -7,7 +7,7 @@ from typing import Any
 
 from ..sim.errors import InputError, suggest
 from .schema import Scenario
-from .source import LIBRARY, Source
+from .source import Source, bundled_scenarios
 from .suites import SUITES, resolve
 
 
@@ -19,11 +19,6 @@ def load_scenario(source: str | Path, overrides: Mapping[str, Any] | None = None
     """
     source, overrides = resolve(source, overrides or {})
     return Scenario.from_source(Source.read(_find(source), overrides))
-
-
-def bundled_scenarios() -> dict[str, Path]:
-    """The file of each bundled scenario, by name."""
-    return {path.stem: path for path in sorted(LIBRARY.glob("*.yaml"), key=lambda path: path.stem)}
 
 
 def parse_overrides(settings: Iterable[str]) -> dict[str, str]:

@@ -111,6 +111,11 @@ class Source:
         return tuple(typed), place
 
 
+def bundled_scenarios() -> dict[str, Path]:
+    """The file of each bundled scenario, by name."""
+    return {path.stem: path for path in sorted(LIBRARY.glob("*.yaml"), key=lambda path: path.stem)}
+
+
 def _read_text(path: Path) -> str:
     try:
         with path.open(encoding="utf-8-sig") as file:

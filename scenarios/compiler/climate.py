@@ -1,6 +1,6 @@
 """The climate in each world's sky."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,16 @@ from .draws import Draws, is_drawn
 _KEY = ("weather", "climate")
 GROUPS = tuple(name for name in CLIMATE.names or () if CLIMATE[name].names)
 
+_GIVEN = (
+    "visibility",
+    "wind",
+    "rain",
+    "air_temperature",
+    "dew_point",
+    "sea_temperature",
+    "pressure",
+    "cloud",
+)
 _NEVER = -1000.0  # the onset of a kind of fog that is switched off
 _DETAIL = 0.1  # of a patch's size: samples this far apart cannot miss its extremes
 
@@ -54,6 +64,10 @@ class ClimatePlan:
                 self._drawn.append((*place, number))
             else:
                 put(self.fixed, *place, number)  # pyright: ignore[reportCallIssue]
+
+    def sources(self, replayed: Container[str]) -> dict[str, str]:
+        named = f"the climate of {self._climate.like.name}" if self._climate.like else "its climate"
+        return {name: f"generated, from {named}" for name in _GIVEN if name not in replayed}
 
     def draw(self, skies: np.ndarray, draw: Draws) -> None:
         """Complete skies whose other fields are drawn."""

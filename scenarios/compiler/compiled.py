@@ -148,7 +148,8 @@ class CompiledScenario:
     def sources(self) -> dict[str, str]:
         """Where each quantity's background comes from, and any traffic."""
         traffic = {"traffic": self.traffic.source()} if self.traffic else {}
-        return self.replayed.sources() | self.ocean.sources() | traffic
+        climate = self._climate.sources(self.replayed.fields) if self._climate else {}
+        return self.replayed.sources() | climate | self.ocean.sources() | traffic
 
     def draw(
         self,

@@ -9,10 +9,9 @@ from pydantic import ValidationInfo
 from ...sim.errors import InputError
 from ...sim.weather.local.tables import SEASONS
 from ..distributions import Number
-from ..source import LIBRARY, Source
 from .base import JsonSchema, Kind, Listed, Model, Problems, setting
 from .quantities import Bearing, Quantity
-from .values import File, Position, Switched
+from .values import Position, Switched
 
 
 @dataclass(frozen=True)
@@ -324,27 +323,3 @@ class Climate(Model):
     fog: ClimateFog = setting("What both kinds of fog share.", {})
     radiation_fog: Annotated[RadiationFog | None, Switched()] = setting("Its causes, or false for none.", {})
     advection_fog: Annotated[AdvectionFog | None, Switched()] = setting("Its causes, or false for none.", {})
-
-
-def with_likeness(value: Any, info: ValidationInfo) -> Any:
-    """A climate as typed, completed from the scenario that it is `like`. Bare text is such a scenario."""
-    typed = {"like": value} if isinstance(value, str) else value
-    if not isinstance(typed, dict) or (name := typed.get("like")) is None:
-        return typed
-    try:
-        bundled = {path.stem: path for path in LIBRARY.glob("*.yaml")}
-        path = bundled.get(name) if isinstance(name, str) else None
-        path = path or File().read(name, info)
-        weather = Source.read(path, {}).data.get("weather")
-        other = weather.get("climate") if isinstance(weather, dict) else None
-        if not isinstance(other, dict) or other.get("like") is not None:
-            raise InputError(f"{name} does not spell out a weather.climate. `offing calibrate` writes one.")
-    except InputError as error:
-        raise Problems([(("like",), str(error))]) from None
-    merged = dict(other)
-    for key, own in typed.items():
-        if isinstance(own, dict) and isinstance(merged.get(key), dict):
-            merged[key] = merged[key] | {part: item for part, item in own.items() if item is not None}
-        elif own is not None:
-            merged[key] = own
-    return merged | {"like": path}

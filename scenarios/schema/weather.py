@@ -11,7 +11,8 @@ from ...sim.weather.ocean.shapes import GALE
 from ...sim.weather.tables import QUANTITIES
 from ..distributions import Number, bounds
 from .base import Listed, Model, Problem, Shorthand, setting
-from .climate import Climate, with_likeness
+from .climate import Climate
+from .likeness import with_likeness
 from .quantities import RAIN_RATE, SHARE, TEMPERATURE, VISIBILITY, WIND_SPEED, Bearing, Count, Quantity, Whole
 from .values import File, Files, Name, OneOf, Position, Switched, Text
 

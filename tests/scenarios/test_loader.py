@@ -318,7 +318,8 @@ def test_the_json_schema_tells_a_mistake_from_a_good_file(validator, old, new):
 
 
 def test_the_manual_names_every_key_and_its_examples_are_valid(validator, load):
-    manual = (Path(__file__).parents[2] / "docs" / "scenarios.md").read_text(encoding="utf-8")
+    pages = [Path(__file__).parents[2] / "docs" / f"{name}.md" for name in ("scenarios", "climate")]
+    manual = "".join(page.read_text(encoding="utf-8") for page in pages)
     for model in (validator.schema, *validator.schema["$defs"].values()):
         assert [key for key in model["properties"] if not re.search(rf"[`.]{key}[`.]", manual)] == []
     for example in re.findall(r"```yaml\n(.*?)```", manual, re.DOTALL):
