@@ -2,6 +2,7 @@
 
     python benchmarks/forecasters.py stations FOLDER_OF_STATION_FILES OUT [FORECASTER ...]
     python benchmarks/forecasters.py loop OUT
+    python benchmarks/forecasters.py reality FOLDER_OF_STATION_FILES OUT
 
 Each result is a folder under OUT, and one that is there already is read and not made again.
 """
@@ -14,7 +15,7 @@ import pandas as pd
 from kept import summary_in
 
 from offing.reports.campaign.console import campaign_lines
-from offing.scenarios import backtest, campaign
+from offing.scenarios import backtest, calibrate, campaign, train
 
 STATIONS = {
     "de-kooy": ("uurgeg_235_*.zip", "2021-01-01"),
@@ -49,6 +50,22 @@ def stations(data, out, *forecasters):
     print(table[COLUMNS].round(3).to_string(index=False))
 
 
+def reality(data, out):
+    """`nowcast` trained on calibrated simulation alone, against the same trained on the record."""
+    for station in ("de-kooy", "vlissingen"):
+        (pattern, test_from), folder = STATIONS[station], Path(out, station)
+        files, model = sorted(Path(data).glob(pattern)), folder / "simulated"
+        if not (folder / "climate").exists():
+            calibrate(files, test_from=test_from, out=folder / "climate")
+        summary_in(model, partial(train, "nowcast", folder / "climate" / "scenario.yaml", cap="10 km"))
+        options = {"test_from": test_from, "leads": ["1 h", "3 h"], "cap": "10 km"}
+        scores = summary_in(folder / "test", partial(backtest, files, ["nowcast", str(model)], **options))
+        table = pd.DataFrame(scores["scores"]).set_index(["forecaster", "lead_s"])[COLUMNS[4:]]
+        simulated, real = table.loc[str(model)], table.loc["nowcast"]
+        kept = simulated.assign(kept=simulated["skill"] / real["skill"])
+        print(station, pd.concat({"simulation": kept, "record": real}).round(3), sep="\n")
+
+
 def loop(out):
     cases = {
         "drones": (1000, "planner", ["persistence", "nowcast"], {}),
@@ -63,4 +80,4 @@ def loop(out):
 
 
 if __name__ == "__main__":
-    {"stations": stations, "loop": loop}[sys.argv[1]](*sys.argv[2:])
+    {"stations": stations, "reality": reality, "loop": loop}[sys.argv[1]](*sys.argv[2:])

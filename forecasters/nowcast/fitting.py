@@ -70,7 +70,9 @@ def fit(
     goal = Goal(_site_loss(expected, len(leads)), len(leads) * len(LEVELS) + expected, sites.drivers.shape[1])
     inputs = learn("sites", sites, _site_targets(sites, scale, expected), goal, method.sites)
     if method.expects:
-        learned |= boost(inputs, np.minimum(sites.base / scale, 1), np.minimum(sites.later / scale, 1), data)
+        kept = slice(None, None, max(int(len(inputs) / method.tree_rows), 1))
+        now, later = (np.minimum(seen[kept] / scale, 1) for seen in (sites.base, sites.later))
+        learned |= boost(inputs[kept], now, later, data)
     if maps and method.map:
         goal = Goal(_map_loss, math.prod(MAP_SHAPE), 0)
         learn("map", maps, maps.later - maps.base[:, None], goal, method.map)

@@ -1,5 +1,6 @@
 """The settings of `nowcast`, chosen on De Kooy's years before 2021 and on simulation."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ class Recipe(NamedTuple):
     decay: float
     epochs: int
     learning_rate: float = 3e-3
+    blur: float = 0.0  # the sd of noise on its scaled inputs, and twice the share that is dropped
 
 
 class Method(NamedTuple):
@@ -26,14 +28,19 @@ class Method(NamedTuple):
     map: Recipe | None
     expects: bool  # it learns the expected visibility, with the help of its drivers and of trees
     rare: tuple[str, ...] = ()  # variables that it goes without in half of the series
+    tree_rows: float = math.inf  # about so many are enough for the trees
 
 
-# A record is short and noisy, so it gets an ensemble that is held back hard. Simulation is plentiful, and
-# its model has to be quick; but at a fixed station in a climate, it stands in for a record.
+# A record is short and noisy, so it gets an ensemble that is held back hard.
 FOR_RECORDS = Method(73, Recipe((128, 128), 4, 0.1, 0.15, 12, 2e-3), None, expects=True)
-FOR_CLIMATES = Method(
-    73, Recipe((128, 128), 2, 0.1, 0.15, 4, 2e-3), None, expects=True, rare=("sea_temperature",)
+
+# A fixed station in a climate stands in for a record. Its weather is tidier than the real, in ways that are
+# not to be learned.
+FOR_CLIMATES = FOR_RECORDS._replace(
+    sites=Recipe((128, 128), 2, 0.1, 0.15, 4, 2e-3, blur=0.3), rare=("sea_temperature",), tree_rows=100_000
 )
+
+# Other simulation is plentiful, and its model has to be quick.
 FOR_SIMULATION = Method(
     13, Recipe((64, 64), 1, 0.0, 0.1, 12), Recipe((128, 128, 64), 1, 0.1, 0.1, 14), expects=False
 )

@@ -98,6 +98,9 @@ def _network(inputs: int, outputs: int, recipe: Recipe, rng: np.random.Generator
         return keras.layers.Dense(size, kernel_initializer=start)
 
     layers = [keras.Input((inputs,))]
+    if recipe.blur:
+        layers.append(keras.layers.GaussianNoise(recipe.blur, seed=seed()))
+        layers.append(keras.layers.Dropout(recipe.blur / 2, seed=seed()))
     for width in recipe.widths:
         layers += [
             dense(2 * width),
