@@ -18,7 +18,7 @@ from kept import summary_in
 from offing.scenarios import campaign, train
 from offing.sim.data.stations import read_stations
 
-SPEEDS = [f"{knots:g} kn" for knots in np.arange(14, 9.9, -0.5)]
+SPEEDS = [f"{knots:g} kn" for knots in (*np.arange(14, 9.9, -0.5), 9, 8)]
 PRICES = (2.1, 2.2, 2.3, 2.4, 2.5, 2.6, 2.8, 3.0)
 LATEST, LEAST_LEAD = 12, 5  # minutes, and points above a fixed speed
 FIGURES = ["elapsed_s", "waiting_s", "sailing_fuel_kg", "fuel_kg"]
