@@ -54,7 +54,7 @@ class FogDissipation(ClearingForecaster):
         self.settings = Settings(method, HISTORY if method == SURVIVAL else 3 * HOUR)._replace(**changes)
         self.history = self.settings.history
         if method != SURVIVAL:
-            self.wants, self.leads, self.adapts = READ_BY_PAPER[1:], HORIZONS, False
+            self.wants, self.leads = READ_BY_PAPER[1:], HORIZONS
 
     def fit(self, data: ClearingData) -> None:  # pyright: ignore[reportIncompatibleMethodOverride]
         if self.settings.method == SURVIVAL:

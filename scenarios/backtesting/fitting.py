@@ -227,7 +227,7 @@ def train_forecaster(
             return _train(
                 use, choice, MapTask(maps, cases, asked, seed, command), out, format, progress, began
             )
-    opened = Sources.open(listed, registry, end, reading)
+    opened = Sources.open(listed, registry, end, reading, at_port=of_clearing)
     asked = read_leads(leads, opened.interval)
     voyages = opened.voyages(training_seed(seed), runs, example.appetite, example.history)
     if not (series := before([*opened.records(), *(voyage.series for voyage in voyages)], end)):

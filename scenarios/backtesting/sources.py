@@ -26,6 +26,7 @@ from ..schema import Scenario
 from ..schema.start import Start
 from ..suites import SUITES, with_levels
 from ..units import parse_quantity
+from .clearing.ports import at_first_port
 from .stations import cadence_of, station_series, with_visibility
 
 if TYPE_CHECKING:
@@ -168,9 +169,15 @@ class Sources(Opened):
 
     @classmethod
     def open(
-        cls, listed: Sequence[str | Path], registry: Registry, until: float, options: Reading
+        cls,
+        listed: Sequence[str | Path],
+        registry: Registry,
+        until: float,
+        options: Reading,
+        *,
+        at_port: bool = False,
     ) -> "Sources":
-        """A station's cadence is judged on its reports before `until`."""
+        """A station's cadence is judged on its reports before `until`. Scenarios may be read `at_port`."""
         hints: Any = {key: options.get(key) for key in ("columns", "timezone", "position")}
         files, named = (
             [Path(one) for one in listed if not is_scenario(one)],
@@ -183,7 +190,7 @@ class Sources(Opened):
         stations = with_visibility(read_stations(files, **hints)) if files else []
         beside = [Path(file) for file in listed_as(options.get("neighbours"))]
         neighbours = read_stations(beside, **hints) if beside else []
-        scenarios = [_open(one, registry, options.get("overrides")) for one in named]
+        scenarios = [_open(one, registry, options.get("overrides"), at_port) for one in named]
         cadences = [cadence_of(station, until) for station in stations]
         own = [c.interval for c in cadences] + [
             bounds(one.scenario.vessels[0].sensors.interval)[1] for one in scenarios
@@ -246,9 +253,13 @@ class Sources(Opened):
         ]
 
 
-def _open(source: str | Path, registry: Registry, overrides: Mapping[str, Any] | None) -> CompiledScenario:
+def _open(
+    source: str | Path, registry: Registry, overrides: Mapping[str, Any] | None, at_port: bool
+) -> CompiledScenario:
     """Its own forecasters are run only if its agent might steer on them."""
     bare = open_scenario(source, forecasters=["none"], overrides=overrides, plugins=registry.sources)
+    if at_port and bare.scenario.ports:
+        return CompiledScenario(at_first_port(bare.scenario), bare.registry)
     if gives_orders(bare.uses["vessels", 0, "agent"][1].example):
         return open_scenario(source, overrides=overrides, plugins=registry.sources)
     return bare

@@ -13,7 +13,7 @@ weather:
   sea_temperature: {uniform: [12 degC, 17 degC]}
   variability: {choice: [0, 0.5, 1, 1]}
   fog:
-    - count: {choice: [1, 1, 2, 3]}
+    - count: {choice: [0, 0, 1, 2]}
       position: {lat: {uniform: [44.93, 45.07]}, lon: {uniform: [-30.1, -29.9]}}
       core_radius: {uniform: [2 km, 15 km]}
       influence_radius: {uniform: [16 km, 30 km]}

@@ -42,7 +42,7 @@ _BASELINES = {
 
 def backtest_clearing(trial: Trial, question: Question, split_by: str | None) -> Backtest:
     by_rows = _is_by_rows(trial, split_by)
-    opened = Sources.open(trial.sources, trial.registry, trial.first, trial.reading)
+    opened = Sources.open(trial.sources, trial.registry, trial.first, trial.reading, at_port=True)
     usual = {opened.interval * math.ceil(lead / opened.interval - INSTANT) for lead in HORIZONS}
     leads = read_leads(trial.leads, opened.interval) or tuple(sorted(usual))
     periods, held_out, learned, tested, straddling = _divided(trial, opened, question, leads, by_rows)

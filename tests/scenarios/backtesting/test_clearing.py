@@ -129,13 +129,24 @@ def test_finer_records_with_a_ceiling_and_dropouts(minutes, label, foggy_record,
     assert rows["cleared"].notna().mean() > 0.9 and rows["probability"].std() > 0.05
 
 
-def test_all_eleven_features_run_on_a_simulated_station(backtest):
+def test_all_eleven_features_run_at_each_site_of_a_simulation(backtest):
     overrides = {"duration": "20 h", "weather.fog.0.count": 40, "vessels.0.speed": "0.1 kn"}
     options = {"runs": 10, "training_runs": 20, "thresholds": "2 km", "lasting": "0 h"}
     done = backtest("mixed-weather", TREE, overrides=overrides, **options)
     assert len(done.summary["features"]) == 11 == len(done.summary["importance"])
     assert done.summary["against"] == "truth" and done.scores["count"].min() > 100
     assert len({one["site"] for one in done.summary["sites"]}) > 1
+
+
+def test_a_scenario_with_a_port_is_read_at_the_port_for_its_whole_duration(scenario_file, backtest):
+    bank = {"position": {"lat": 10, "lon": 10}, "core_radius": "3 km", "influence_radius": "9 km"}
+    bank |= {"core_visibility": "100 m", "onset": "3 h", "lifetime": {"uniform": ["3 h", "8 h"]}}
+    port = {"name": "haven", "position": bank["position"], "sensors": {"interval": "15 min"}}
+    ship = {"route": [{"lat": 0, "lon": 0}, {"lat": 0, "lon": 0.1}], "to": "haven"}
+    scenario = scenario_file(duration="15 h", weather={"fog": [bank]}, ports=[port], vessels=[ship])
+    done = backtest(scenario, TREE, runs=3, training_runs=8)
+    assert done.summary["events"]["test"] == 3 and done.forecasts["cleared"].notna().all()
+    assert done.summary["sources"][0]["interval_s"] == 900 and len(done.summary["features"]) == 11
 
 
 def test_training_keeps_the_forecasters_own_leads_beside_those_asked_for(record, train):
