@@ -12,7 +12,7 @@ from .tables import DRIFT, SWINGS
 # Patches also slip sideways through the lattice, so that no place keeps one seat in its cell.
 _SLIP_ACROSS, _SLIP_UP = 0.173, 0.119
 
-_FRONT_SPEED = 14.0  # m/s
+_FRONT_PACE = 1 / 7e-4  # seconds for a front to cross a patch: 14 m/s if that is 20 km
 _EARLIER = 0.25  # of a swing: how long ago "before" is
 
 _NEXT_KEY, _SECOND_SET = 6364136223846793005, 0x5BD1E995
@@ -91,9 +91,10 @@ def swings_at(sky: Record, at: Places) -> Swings:
     up = (at.x * axes[2, 0] + at.y * axes[2, 1] + at.z * axes[2, 2] - 1.0) * MEAN_RADIUS
     place = Places(time, along, across, up)
     # The fronts come from three directions, so that the weather changes along every line.
-    head_on = time - along * (1 / _FRONT_SPEED)
-    from_right = time - (0.8 * along + 0.6 * across) * (1 / _FRONT_SPEED)
-    from_left = time - (0.6 * along - 0.8 * across) * (1 / _FRONT_SPEED)
+    slowness = _FRONT_PACE / climate.patch_size
+    head_on = time - along * slowness
+    from_right = time - (0.8 * along + 0.6 * across) * slowness
+    from_left = time - (0.6 * along - 0.8 * across) * slowness
     a = Swing(*_patches(sky, 0, place, 0.0, 0), *_patches(sky, 0, place, 0.0, _SECOND_SET))
     b = Swing(*_patches(sky, 1, place, 0.0, 0), *_patches(sky, 1, place, 0.0, _SECOND_SET))
     c = Swing(*_fronts(sky, 2, head_on, 0.0, 0), *_fronts(sky, 2, head_on, 0.0, _SECOND_SET))
