@@ -1,7 +1,6 @@
 """The whole course of a fit, and what it had to assume."""
 
 from collections.abc import Callable
-from functools import cache, partial
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -18,20 +17,20 @@ from .unknowns import Unknowns
 
 
 class _Round(NamedTuple):
-    surveyed: int  # how many stretches of a month are simulated for the slopes
+    surveyed: int  # how many batches of five years are simulated for the slopes
     matched: int  # and for the steps
     emphasis: float
     damping: float
 
 
-_EASY = (_Round(120, 120, 0, 3), _Round(120, 120, 0, 1), _Round(120, 960, 1, 1))
+_EASY = (_Round(2, 2, 0, 3), _Round(2, 2, 0, 1), _Round(2, 16, 1, 1))
 _HARD = (
-    _Round(120, 120, 0, 4),
-    _Round(120, 120, 0, 3),
-    _Round(120, 480, 0.3, 3),
-    _Round(120, 480, 0.6, 4),
-    _Round(240, 960, 1, 5),
-    _Round(240, 1920, 1, 8),
+    _Round(2, 2, 0, 4),
+    _Round(2, 2, 0, 3),
+    _Round(2, 8, 0.3, 3),
+    _Round(2, 8, 0.6, 4),
+    _Round(4, 16, 1, 5),
+    _Round(4, 32, 1, 8),
 )
 
 _FARTHEST, _REPEATS = 4.0, 3  # how far the onsets may be moved at the end, and on how many simulations
@@ -59,7 +58,7 @@ def fit_climate(
 ) -> FittedClimate:
     """The same record always gives the same climate."""
     real, unknowns = cut(record), Unknowns(record.lat, record.lon)
-    simulator = cache(partial(Simulator, real, record.ceiling))
+    batches = [Simulator(real, record.ceiling, number) for number in range(_HARD[-1].matched)]
     work = [
         (stage, unknowns.of(stage.groups_for(record.table)), _HARD if stage.is_hard else _EASY)
         for stage in STAGES
@@ -71,30 +70,32 @@ def fit_climate(
             search = Search(unknowns, vector, free, [Yardstick(one, real) for one in stage.relations])
             for one in rounds:
                 progress(done / total, stage.name)
-                search.survey(simulator(one.surveyed))
-                search.descend(simulator(one.matched), one.emphasis, one.damping)
+                search.survey(batches[: one.surveyed])
+                search.descend(batches[: one.matched], one.emphasis, one.damping)
                 done += len(free) * one.surveyed
             vector = search.vector
         if "sea_temperature" in stage.needs and "sea_temperature" not in record.table:
             _let_sea_follow_air(unknowns, vector)
     if share_under(real.visibility) > 0:
-        _match_share_of_fog(unknowns, vector, real, simulator(_HARD[-1].matched))
+        _match_share_of_fog(unknowns, vector, real, batches)
     return FittedClimate(unknowns.section(vector), _notes(record))
 
 
-def _match_share_of_fog(unknowns: Unknowns, vector: np.ndarray, real: Sample, simulator: Simulator) -> None:
+def _match_share_of_fog(
+    unknowns: Unknowns, vector: np.ndarray, real: Sample, batches: list[Simulator]
+) -> None:
     """Move both onsets alike. Where fog is rare, the other statistics would outweigh how much there is."""
     onsets = unknowns.of(["radiation_fog", "advection_fog"], "onset")
     fitted, wanted = vector[onsets], share_under(real.visibility)
 
     def excess(shift: float) -> float:
         vector[onsets] = (fitted + shift).clip(unknowns.low[onsets], unknowns.high[onsets])
-        samples = (simulator(unknowns.climate(vector), luck) for luck in range(_REPEATS))
+        climate = unknowns.climate(vector)
+        samples = (simulate(climate, luck) for simulate in batches for luck in range(_REPEATS))
         return fmean(share_under(sample.visibility) for sample in samples) - wanted
 
-    excess(
-        brentq(excess, -_FARTHEST, _FARTHEST, xtol=0.01) if excess(-_FARTHEST) < 0 < excess(_FARTHEST) else 0
-    )
+    within_reach = excess(-_FARTHEST) < 0 < excess(_FARTHEST)
+    excess(brentq(excess, -_FARTHEST, _FARTHEST, xtol=0.01) if within_reach else 0)
 
 
 def _let_sea_follow_air(unknowns: Unknowns, vector: np.ndarray) -> None:

@@ -18,6 +18,8 @@ from ..record import Record
 from ..statistics import FOG, HOUR
 
 _STRETCH = 30 * 24 * HOUR
+_BATCH = 60  # stretches, whose arrays stay in the cache
+_GOLDEN = (5**0.5 - 1) / 2
 _LIGHT_AIR = 3.0  # m/s; a wind under this that has no direction counts as calm
 _DRIZZLE = 0.1 / 3.6e6
 
@@ -146,18 +148,21 @@ def cut(record: Record) -> Sample:
 
 
 class Simulator:
-    """Simulates so many of a record's stretches, each with fixed luck, as the station reports them."""
+    """Simulates a batch of the record's stretches, each with fixed luck, as the station reports them.
 
-    def __init__(self, real: Sample, ceiling: float, count: int) -> None:
-        own = real.calendar
+    A batch is spread evenly through the seasons, and each `number` has other stretches and other luck.
+    """
+
+    def __init__(self, real: Sample, ceiling: float, number: int) -> None:
+        own, places = real.calendar, np.arange(_BATCH)
         by_season = np.argsort(own.seconds[:, 0] % YEAR)
-        stretches = by_season[np.arange(count) * len(by_season) // count]
+        stretches = by_season[((places + number * _GOLDEN % 1) * len(by_season) / _BATCH).astype(int)]
         self._calendar = Calendar(own.seconds[stretches], own.interval, own.normal)
         self._gaps = {name: np.isnan(values[stretches]) for name, values in real.values.items()}
         self._range = np.float32(np.nanmin(real.visibility, initial=FOG)), np.float32(ceiling)
-        self._skies = np.zeros(count, SKY)
-        fill(self._skies, key=keys(np.arange(count), "calibration").view(np.int64), variability=1)
-        self._points = np.empty((count, 4, own.seconds.shape[1]))
+        self._skies = np.zeros(_BATCH, SKY)
+        fill(self._skies, key=keys(places, f"calibration {number}").view(np.int64), variability=1)
+        self._points = np.empty((_BATCH, 4, own.seconds.shape[1]))
         self._points[:, 0], self._points[:, 1:] = self._calendar.seconds, own.normal[:, None]
         link_local()
 

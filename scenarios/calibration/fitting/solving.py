@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from itertools import product
 from operator import itemgetter
 
 import numpy as np
@@ -30,31 +30,37 @@ class Search:
         self._slopes = np.empty(0)
         self._weights = np.concatenate([np.full(one.size, one.weight) for one in yardsticks])
 
-    def survey(self, simulator: Simulator) -> None:
+    def survey(self, batches: Sequence[Simulator]) -> None:
         """Find how each misfit changes with each number."""
-        base, nudges = self._misfits(simulator, 0.0), _NUDGE * np.eye(len(self._free))
-        with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
-            nudged = np.array(list(pool.map(partial(self._misfits, simulator), nudges)))
-        self._slopes = (nudged - base).T / _NUDGE
+        misfits = self._misfits(batches, _NUDGE * np.eye(len(self._free) + 1, len(self._free), -1))
+        self._slopes = (misfits[1:] - misfits[0]).T / _NUDGE
 
-    def descend(self, simulator: Simulator, emphasis: float, damping: float) -> None:
+    def descend(self, batches: Sequence[Simulator], emphasis: float, damping: float) -> None:
         """With no `emphasis` all relations weigh the same, which is an easier start; with 1, as they ask.
 
         A step that overshoots is kept, since the next one mends it. The best of all is the result.
         """
         weights, visited = self._weights**emphasis, []
         for step in range(_STEPS + 1):
-            misfits = weights * self._misfits(simulator, 0.0)
+            misfits = weights * self._misfits(batches, np.zeros((1, len(self._free))))[0]
             visited.append((self._loss(misfits), self.vector.copy()))
             change = self._step(misfits, weights[:, None] * self._slopes, damping * _SLOWING**step)
             self.vector[self._free] += change * self._scales
         self.vector = min(visited, key=itemgetter(0))[1].clip(self._unknowns.low, self._unknowns.high)
 
-    def _misfits(self, simulator: Simulator, change: np.ndarray | float) -> np.ndarray:
-        moved = self.vector.copy()
-        moved[self._free] += change * self._scales
-        sample = simulator(self._unknowns.climate(moved))
-        return np.concatenate([one.misfits(sample).ravel() for one in self._yardsticks])
+    def _misfits(self, batches: Sequence[Simulator], changes: np.ndarray) -> np.ndarray:
+        """A row for each change of the free numbers."""
+        moved = np.tile(self.vector, (len(changes), 1))
+        moved[:, self._free] += changes * self._scales
+
+        def measure(job: tuple[np.ndarray, Simulator]) -> np.ndarray:
+            climate, simulate = job
+            sample = simulate(climate)
+            return np.concatenate([one.misfits(sample).ravel() for one in self._yardsticks])
+
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
+            found = list(pool.map(measure, product(map(self._unknowns.climate, moved), batches)))
+        return np.reshape(found, (len(changes), len(batches), -1)).mean(axis=1)
 
     def _surprises(self) -> np.ndarray:
         return self._surprise @ ((self.vector - self._unknowns.usual)[self._free] / self._scales)

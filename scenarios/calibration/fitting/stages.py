@@ -177,10 +177,12 @@ FOG = Stage(
         ),
         Relation(lambda s: [s.later(_onsets(s), 1)], _omens, 2.0),
         Relation(lambda s: [s.fog, s.clarity, s.clarity**2], weight=2 * _HEADLINE),
-        Relation(_spells, lambda s: [_onsets(s)], _HEADLINE),
+        Relation(_spells, lambda s: [_onsets(s)], 2 * _HEADLINE),
         Relation(lambda s: [_onsets(s)], weight=_HEADLINE),
         Relation(
-            lambda s: [s.later(s.clarity, hours) for hours in (1, 3, 12)], lambda s: [s.clarity], _HEADLINE
+            lambda s: [s.later(s.clarity, hours) for hours in (1, 3, 12)],
+            lambda s: [s.clarity],
+            3 * _HEADLINE,
         ),
     ),
     is_hard=True,

@@ -20,7 +20,7 @@ TIMES = pd.date_range("2015-01-01", periods=4 * 8766, freq="h", tz="UTC")
 @pytest.fixture(autouse=True)
 def briefly(monkeypatch):
     def shorter(rounds):
-        return [one._replace(surveyed=36, matched=one.matched // 8 + 24) for one in rounds]
+        return [one._replace(surveyed=1, matched=one.matched // 8 + 1) for one in rounds]
 
     monkeypatch.setattr(climate, "_EASY", shorter(climate._EASY))
     monkeypatch.setattr(climate, "_HARD", shorter(climate._HARD[::2] + climate._HARD[-1:]))
