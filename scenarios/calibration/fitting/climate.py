@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.optimize import brentq
 
+from ....sim.weather.local.tables import MID_JANUARY, SEASONS, YEAR
 from ..record import Record
-from ..statistics import HOUR, share_under
+from ..statistics import HOUR, mean, share_under
 from .relations import Yardstick
 from .sample import Sample, Simulator, cut
 from .solving import Search
@@ -75,7 +76,7 @@ def fit_climate(
                 done += len(free) * one.surveyed
             vector = search.vector
         if "sea_temperature" in stage.needs and "sea_temperature" not in record.table:
-            _let_sea_follow_air(unknowns, vector)
+            _let_sea_follow_air(unknowns, vector, real)
     if share_under(real.visibility) > 0:
         _match_share_of_fog(unknowns, vector, real, batches)
     return FittedClimate(unknowns.section(vector), _notes(record))
@@ -98,10 +99,13 @@ def _match_share_of_fog(
     excess(brentq(excess, -_FARTHEST, _FARTHEST, xtol=0.01) if within_reach else 0)
 
 
-def _let_sea_follow_air(unknowns: Unknowns, vector: np.ndarray) -> None:
-    """The air's seasons, three weeks later."""
+def _let_sea_follow_air(unknowns: Unknowns, vector: np.ndarray, real: Sample) -> None:
+    """The air's seasons, three weeks later. Its `usual` is before sun and wind act, and the sea feels both."""
     air, sea = unknowns.of(["air_temperature"], "usual"), unknowns.of(["sea_temperature"], "usual")
-    usual = vector[air]
+    usual, recorded = vector[air], real.values["air_temperature"]
+    phase = (real.calendar.seconds - MID_JANUARY) / YEAR * SEASONS
+    warmer = mean(recorded - np.interp(phase, np.arange(SEASONS), usual, period=SEASONS))
+    usual += 0 if np.isnan(warmer) else warmer
     later = usual * (1 - _SEA_LAG) + np.roll(usual, 1) * _SEA_LAG
     vector[sea] = later.clip(unknowns.low[sea], unknowns.high[sea])
 
