@@ -100,7 +100,7 @@ def _match_share_of_fog(
 
 
 def _let_sea_follow_air(unknowns: Unknowns, vector: np.ndarray, real: Sample) -> None:
-    """The air's seasons, three weeks later. Its `usual` is before sun and wind act, and the sea feels both."""
+    """The air's seasons, three weeks later. Its `usual` is before sun and wind act, and the sea's not."""
     air, sea = unknowns.of(["air_temperature"], "usual"), unknowns.of(["sea_temperature"], "usual")
     usual, recorded = vector[air], real.values["air_temperature"]
     phase = (real.calendar.seconds - MID_JANUARY) / YEAR * SEASONS

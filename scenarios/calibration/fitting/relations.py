@@ -16,7 +16,8 @@ from .sample import Sample
 Arrays = Callable[[Sample], Sequence[np.ndarray]]
 
 _FEWEST_VALUES = 50
-_LEAST_CHANGE = 0.02  # the sd under which a cause, or a blend of scaled causes, tells nothing new
+_MANY_CAUSES = 7
+_LEAST_CHANGE = 0.05  # the sd under which a cause, or a blend of scaled causes, tells nothing new
 _FEWEST_BLOCKS = 100  # from which to judge a standard error
 
 
@@ -67,8 +68,10 @@ class Yardstick:
             slopes = np.linalg.lstsq(known @ known.T, known @ np.nan_to_num(effect), 1e-6)[0]
             residuals = np.nan_to_num(effect - slopes @ blended)
             sums = (blended * residuals).reshape(len(blended), blocks, -1).sum(axis=2)
-            # An event that the record never saw is still allowed a few times.
-            variance = np.maximum((sums**2).sum(axis=1), residuals @ residuals) + 2.0
+            variance = np.maximum((sums**2).sum(axis=1), residuals @ residuals)
+            # The regression fits a rare cause's few cases too well, so its error is taken from the others.
+            variance = np.maximum(variance, np.median(variance) * (len(blended) >= _MANY_CAUSES))
+            variance += 2.0  # an event that the record never saw is still allowed a few times
             self._slopes[row], self._errors[row] = slopes @ self._blends, np.sqrt(variance) / len(effect)
 
     @property

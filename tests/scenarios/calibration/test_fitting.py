@@ -61,9 +61,10 @@ def test_it_learns_a_southern_year_of_temperature_and_a_trade_wind_and_says_what
     assert weather["wind_speed_ms"].std() == approx(abs(wind).std(), rel=0.1)
     assert weather["wind_speed_ms"].reset_index(drop=True).autocorr(12) == approx(0.95**12, abs=0.08)
     assert "no pressure, cloud, rain, humidity, visibility" in fitted.notes[0]
-    assert load_scenario(tmp_path / "fitted.yaml").weather.climate.sea_temperature.usual[0] == approx(
-        299, abs=2
-    )
+    made = load_scenario(tmp_path / "fitted.yaml").weather.climate
+    assert made.sea_temperature.usual[0] == approx(299, abs=2)
+    # A west wind is too rare here to tell anything, and the temperature did not depend on it.
+    assert np.abs(made.air_temperature.winter_compass).max() < 2
 
 
 @pytest.mark.realdata
