@@ -28,7 +28,7 @@ REPORT = record(
     truncated="?",
     passed="?",
     outcome="i4",
-    **dict.fromkeys(PORT_KEYS, "f4"),  # NaN without a call
+    **dict.fromkeys(PORT_KEYS, "f4"),  # NaN where it does not apply
 )
 
 # A voyage as of its last report.
@@ -73,6 +73,15 @@ def _clear(report: Record) -> None:
     report.reward_violation = report.reward_outcome = report.cost = 0.0
     report.terminated = report.truncated = report.passed = False
     report.outcome = PENDING
+
+
+@inline
+def _report_calls(report: Record, ship: Record, elapsed: float) -> None:
+    report.waiting_s = report.late_s = report.fuel_kg = math.nan
+    if ship.calls[1] > ship.calls[0]:
+        report.waiting_s = ship.waited + max(min(ship.admitted_at, elapsed) - ship.queued_at, 0.0)
+        report.late_s = elapsed - ship.due_at if ship.outcome == ARRIVED else math.nan
+        report.fuel_kg = ship.fuel
 
 
 @kernel
@@ -123,9 +132,7 @@ def report_steps(
             report.terminated = wrecked or cancelled or ship.outcome == ARRIVED
             report.truncated, report.outcome = not report.terminated, ship.outcome
             report.passed = breaches == 0 and not wrecked and ship.outcome != LEFT_DATA
-            waiting = ship.waited + max(min(ship.admitted_at, elapsed) - ship.queued_at, 0.0)
-            report.waiting_s = waiting if ship.calls[1] > ship.calls[0] else math.nan
-            report.late_s, report.fuel_kg = elapsed - ship.due_at, ship.fuel
+            _report_calls(report, ship, elapsed)
             clock.over = True
 
 

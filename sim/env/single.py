@@ -60,7 +60,8 @@ class RouteEnv(Routing, gymnasium.Env):
         info = dict(zip(INFO_KEYS, values, strict=True))
         if outcome:
             info |= {"outcome": OUTCOMES[outcome], "is_success": outcome == ARRIVED, "passed": passed}
-            info |= {} if math.isnan(waiting) else dict(zip(PORT_KEYS, (waiting, late, fuel), strict=True))
+            of_calls = zip(PORT_KEYS, (waiting, late, fuel), strict=True)
+            info |= {key: value for key, value in of_calls if not math.isnan(value)}
         return self._observe(), reward, terminated, truncated, info
 
     def render(self) -> Any:

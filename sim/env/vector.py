@@ -181,7 +181,7 @@ def _endings(reports: np.ndarray, ended: np.ndarray) -> dict[str, Any]:
     outcomes = reports["outcome"]
     values = {"outcome": _OUTCOMES[outcomes], "is_success": outcomes == ARRIVED, "passed": reports["passed"]}
     masks = {f"_{key}": ended.copy() for key in values}
-    if (called := ended & ~np.isnan(reports["waiting_s"])).any():
-        values |= {key: np.where(called, reports[key], 0).astype(float) for key in PORT_KEYS}
-        masks |= {f"_{key}": called.copy() for key in PORT_KEYS}
+    for key in PORT_KEYS:
+        if (known := ended & ~np.isnan(reports[key])).any():
+            values[key], masks[f"_{key}"] = np.where(known, reports[key], 0).astype(float), known
     return values | masks

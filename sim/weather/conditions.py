@@ -132,7 +132,7 @@ def _with_ocean(sky: Record, systems: Table, at: Places, base: Conditions) -> Co
     ocean = ocean_at(sky, systems, at, believed_places(sky, at)[0])
     east, north = ocean.east + ocean.share * base.wind_east, ocean.north + ocean.share * base.wind_north
     speed2 = east * east + north * north
-    # Without a climate, the background stays as it is wherever no low reaches.
+    # Without prevailing winds, the background stays as it is wherever no low reaches.
     rule = single(1.0) if sky.has_prevailing else 1.0 - ocean.share
     added = murk(ocean.rain, sqrt(speed2) * rule)
     visibility = where(added > 0.0, 1.0 / (1.0 / base.visibility + added), base.visibility)

@@ -48,9 +48,8 @@ SKY = record(
     clock_error="f8",
     wind_error=HORIZONTAL,
     haze_error="f8",
-    # The ocean: a climate with lows born at random, or lows with tracks, or both.
+    # The ocean: prevailing winds with lows born at random, or lows with tracks, or both.
     has_ocean="?",
-    has_climate="?",  # `climate` gives the background
     has_prevailing="?",
     warmth_by_latitude="?",
     prevailing="f4",
@@ -64,6 +63,8 @@ SKY = record(
     low_margin="f4",
     member="i4",
     run="i8",
+    # One region's climate, which gives the background in place of the numbers above.
+    has_climate="?",
     climate=CLIMATE,
 )
 

@@ -119,3 +119,14 @@ def test_the_environment_shows_the_port_and_ends_at_the_berth(port_call):
     while not ended.get("_outcome", [0, 0])[1]:
         ended = envs.step(np.tile([0, 1], (3, 1)))[-1]
     assert ended["waiting_s"][1] == info["waiting_s"] and ended["_waiting_s"][1]
+
+
+def test_a_ship_that_never_arrives_is_not_early_in_the_environment(port_call):
+    path = port_call((-1, 5, 300), duration="5 min")
+    env, envs = (
+        gymnasium.make("offing/Route-v0", scenario=path),
+        gymnasium.make_vec("offing/Route-v0", 2, scenario=path),
+    )
+    env.reset(seed=0), envs.reset(seed=0)
+    for info in (env.step([0, 1])[-1], envs.step(np.tile([0, 1], (2, 1)))[-1]):
+        assert np.all(info["outcome"] == "timeout") and np.all(info["fuel_kg"] > 0) and "late_s" not in info
