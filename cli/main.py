@@ -12,6 +12,19 @@ from ..sim.errors import InputError, RunError
 BAD_INPUT, FAILED_WHILE_RUNNING = 2, 3
 
 
+class _Once(logging.Filter):
+    """Each case of a campaign, and each voyage that it replays, would repeat the scenario's notes."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._said: set[str] = set()
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        is_new = (message := record.getMessage()) not in self._said
+        self._said.add(message)
+        return is_new
+
+
 def main() -> None:
     # A command imports a few hundred thousand objects that all stay alive, so searching them is wasted time.
     gc.set_threshold(200_000)
@@ -22,6 +35,7 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # to stop workers, as on Ctrl-C
     logging.getLogger("distributed.client").disabled = True  # a lost scheduler is reported once, as an error
     handler, log = logging.StreamHandler(), logging.getLogger("offing")
+    handler.addFilter(_Once())
     log.addHandler(handler)
     log.setLevel(logging.INFO)
     from .commands import app

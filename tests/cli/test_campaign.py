@@ -115,3 +115,9 @@ def test_falsify_names_files_that_fail_when_they_are_run(offing, storm_and_stati
     assert "found/violations/1-clear.yaml" in done.stdout and "FALSIFIED" in done.stdout
     offing("run", "found/violations/1-clear.yaml", "--no-report", status=1)
     assert "NO VIOLATION" in offing("falsify", storm_and_station({"uniform": [1, 2]}), "--budget", 100).stdout
+
+
+def test_a_note_on_the_scenario_is_said_once_for_all_cases(offing, scenario_file):
+    path = scenario_file({"route": [(0, 0), (0, 1000)], "speed": "40 kn"})
+    done = offing("campaign", path, "--runs", 2, "--sweep", "duration=1 h,2 h", "--no-report")
+    assert done.stderr.count("is ordered to make 40 kn") == 1
