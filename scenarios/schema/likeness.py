@@ -10,6 +10,8 @@ from ..source import Source, bundled_scenarios
 from .base import Problems
 from .values import File
 
+_SWITCHED = ("radiation_fog", "advection_fog")
+
 
 def with_likeness(value: Any, info: ValidationInfo) -> Any:
     """A climate as typed, completed from the scenario that it is `like`. Bare text is such a scenario."""
@@ -26,6 +28,8 @@ def with_likeness(value: Any, info: ValidationInfo) -> Any:
     except InputError as error:
         raise Problems([(("like",), str(error))]) from None
     for key, own in typed.items():
+        if isinstance(merged.get(key), dict) and str(own).lower() == "true" and key in _SWITCHED:
+            continue  # it is on already, and must keep its numbers
         if isinstance(own, dict) and isinstance(merged.get(key), dict):
             merged[key] = merged[key] | {part: item for part, item in own.items() if item is not None}
         elif own is not None:
