@@ -29,7 +29,10 @@ def new(bundled: str, path: str | Path) -> Path:
     if bundled not in library:
         raise InputError(f"There is no bundled scenario {bundled!r}. {suggest(bundled, library)}")
     scenario = load_scenario(library[bundled])
-    companions = {file: path.with_name(file.name) for file in scenario.files()}
+    # A bundled climate is found by its name, so a copy of it would go unread.
+    companions = {
+        file: path.with_name(file.name) for file in scenario.files() if file not in library.values()
+    }
     for target in (
         path,
         *(t for f, t in companions.items() if t.exists() and t.read_bytes() != f.read_bytes()),
