@@ -90,10 +90,8 @@ class Simulation:
             raise InputError(f"Unknown event {kind!r}. {suggest(kind, HAPPENINGS)}")
         setup = self._engine.setup
         subjects = [name for vessel in setup.vessels for name in (*vessel.site_names, *vessel.waypoint_names)]
-        if subject not in (
-            None,
-            *(subjects := [*subjects, *setup.ports, *(one.name for one in setup.requirements)]),
-        ):
+        subjects += [*setup.ports, *(one.name for one in setup.requirements)]
+        if subject not in (None, *subjects):
             raise InputError(f"Nothing is named {subject!r}. {suggest(subject, subjects)}")
         self._listeners.append((kind, subject, event := self.env.event()))
         return event

@@ -83,6 +83,10 @@ def write_campaign_page(campaign: Campaign, worst: int) -> Path:
         voyages=voyages,
         records=record_texts(cases),
         derived=sorted({name for name in ("nwp", "oracle") for case in cases if name in _forecasters(case)}),
+        has_climate=page.compiled.scenario.weather.climate is not None,
+        starts=[
+            (port.name, port.at_start) for port in page.compiled.scenario.ports if port.at_start != "any"
+        ],
         other_ships=len(page.compiled.scenario.vessels) > 1 or "traffic" in cases[0]["sources"],
         scenario_text=(campaign.folder / "scenario.yaml").read_text(encoding="utf-8")[:50_000],
     )

@@ -9,7 +9,7 @@ from ..palette import SERIES
 from ..plot import Axis, plot
 from ..sheet import Picture, dots, short
 from ..units import number, scale_for
-from .tables import Cell, Table, change_cell, in_parts
+from .tables import Cell, Table, change_cell, in_parts, unpaired_text
 from .words import Json, amount, case_labels
 
 
@@ -42,7 +42,8 @@ def port_changes(summary: Json) -> Iterator[Table]:
     )
     if figures and pairs:
         rows = [
-            [Cell(labels[pair["case"]]), *(cell(one, pair["figures"][one.key]) for one in figures)]
+            [Cell(labels[pair["case"]], unpaired_text(pair))]
+            + [cell(one, pair["figures"][one.key]) for one in figures]
             for pair in pairs
         ]
         yield from in_parts(["Case", *(one.title for one in figures)], rows)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from ...scenarios.campaigns.comparisons import choices_of
+from ...scenarios.phrases import counted
 from ..figures import COSTS
 from ..tables import parameter_text
 from ..units import ABSENT, Scale, number, quantity
@@ -73,6 +74,10 @@ def change_cell(estimate: Json, texts: tuple[str, str]) -> Cell:
     )
 
 
+def unpaired_text(pair: Json) -> str:
+    return f"{counted(pair['unpaired'], 'seed')} drew different worlds" * bool(pair["unpaired"])
+
+
 def comparison_tables(summary: Json) -> Iterator[tuple[str, list[Table], list[str]]]:
     """For each choice, every other value of it against the first; and where no voyage changed at all."""
     cases = summary["cases"]
@@ -99,15 +104,8 @@ def comparison_tables(summary: Json) -> Iterator[tuple[str, list[Table], list[st
                 cells.append(
                     change_cell(pair["figures"][key], amount(pair["figures"][key], "difference", unit))
                 )
-            unpaired = f"{pair['unpaired']:,} seeds were drawn again in one case only" * bool(
-                pair["unpaired"]
-            )
-            rows.append(
-                [
-                    Cell(f"{new} against {old}", " · ".join(filter(None, (rest[pair["case"]], unpaired)))),
-                    *cells,
-                ]
-            )
+            about = " · ".join(filter(None, (rest[pair["case"]], unpaired_text(pair))))
+            rows.append([Cell(f"{new} against {old}", about), *cells])
         if pairs:
             yield (
                 choice,

@@ -14,6 +14,9 @@ FLOOR, CEILING = "none", "oracle"
 # So few cases are all compared, and so few values of one choice. More are each compared with the first.
 _FEW_CASES, _FEW_VALUES = 8, 4
 
+# A change of less than this share is rounding. It has a steady sign, so it would pass for a sure one.
+_ROUNDING = 1e-6
+
 About = dict[str, Any]  # a case's summary
 
 
@@ -71,6 +74,7 @@ def difference(baseline: Plain, case: Plain) -> dict[str, Any]:
     evidence = baseline.evidence if baseline.evidence.groupings else case.evidence
     for name, values in case.figures.items():
         both = ~np.isnan(changes := values - baseline.figures[name])
+        changes[np.abs(changes) < _ROUNDING * np.abs(values)] = 0
         usual = baseline.figures[name][both].mean() if both.any() else math.nan
         figures[name] = {"runs": both.sum(), "baseline": usual}
         figures[name] |= evidence.where(both).mean(changes[both]).named("difference")

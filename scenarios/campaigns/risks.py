@@ -37,7 +37,7 @@ class Plain(NamedTuple):
         return cls(
             {name: counted_against(runs, name) for name in (*requirements, None)},
             {name: np.where(completed, runs[name], np.nan) for name in FIGURES},
-            runs["redraws"].to_numpy(np.int8),
+            runs["redraws"].to_numpy(np.int16),
             evidence,
             len(runs),
         )

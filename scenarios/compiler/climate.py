@@ -1,32 +1,30 @@
 """The climate in each world's sky."""
 
+import logging
 from collections.abc import Container, Iterator
 from typing import Any
 
 import numpy as np
 
-from ...sim.earth import to_normal
+from ...sim.earth import MEAN_RADIUS, to_normal
 from ...sim.records import opaque, toward
 from ...sim.weather.local.tables import CLIMATE
+from ...sim.weather.tables import QUANTITIES
+from ...sim.world import Worlds
 from ..distributions import Number
 from ..schema import Climate, Weather
 from .draws import Draws, is_drawn
 
+log = logging.getLogger("offing")
+
 _KEY = ("weather", "climate")
 GROUPS = tuple(name for name in CLIMATE.names or () if CLIMATE[name].names)
 
-_GIVEN = (
-    "visibility",
-    "wind",
-    "rain",
-    "air_temperature",
-    "dew_point",
-    "sea_temperature",
-    "pressure",
-    "cloud",
-)
+_GIVEN = tuple(name for name in QUANTITIES if name not in ("current", "wave_height", "wave_from"))
 _NEVER = -1000.0  # the onset of a kind of fog that is switched off
 _DETAIL = 0.1  # of a patch's size: samples this far apart cannot miss its extremes
+_REACH = 1000e3  # metres from its position, past which a climate is likely the wrong one
+_TROPIC = 0.4  # the sine of its latitude
 
 
 def numbers_of(climate: Climate) -> Iterator[tuple[str, str, int | None, Number]]:
@@ -49,6 +47,24 @@ def axes_at(lat: Any, lon: Any, bearing: Any) -> np.ndarray:
     heading = np.expand_dims(toward(bearing), -1)
     along = east * heading.real + np.cross(up, east) * heading.imag
     return np.stack(np.broadcast_arrays(along, np.cross(up, along), up), axis=-2)
+
+
+def warn_of_misplaced_climate(worlds: Worlds) -> None:
+    """By the first world. A climate keeps its seasons wherever it is put, while the sun does not."""
+    climate = worlds.skies["climate"][0]
+    middle, air = climate["axes"][2], climate["air_temperature"]["usual"]
+    nearest = MEAN_RADIUS * np.arccos(min((worlds.waypoints["position"][0] @ middle).max(), 1.0))
+    if nearest > _REACH:
+        message = (
+            "No waypoint is within %s km of weather.climate.position, so this is another region's climate."
+        )
+        log.warning(message, f"{nearest // 1000:,.0f}")
+    january, july = air[0], air[3]
+    if abs(middle[2]) > _TROPIC and (july - january) * middle[2] < 0:
+        log.warning(
+            "The climate's air is warmer in winter than in summer at its position. Lists by season begin "
+            "with January in both hemispheres."
+        )
 
 
 class ClimatePlan:

@@ -4,7 +4,7 @@ import logging
 import math
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -28,8 +28,9 @@ from ..distributions import bounds
 from ..registry import Catalogue, Registry
 from ..schema import Scenario, Use
 from ..source import Key
+from .calls import place_calls, warn_of_stray_calls
 from .caps import refuse_limits_above, warn_of_limits_above
-from .climate import ClimatePlan
+from .climate import ClimatePlan, warn_of_misplaced_climate
 from .conditioning import Conditioning
 from .draws import MAX_DRAWS, Draws, is_drawn
 from .maps import MapPlan, joined_box
@@ -58,7 +59,7 @@ class Draw(NamedTuple):
     worlds: Worlds
     parameters: dict[str, np.ndarray]
     uniforms: dict[str, np.ndarray]
-    redraws: np.ndarray  # how often each world was drawn again because it could not be sailed
+    redraws: np.ndarray  # how often each world was drawn again as it could not be sailed, or for `at_start`
     places: dict[str, Key]
 
     def present(self, name: str, copies: int) -> np.ndarray:
@@ -86,7 +87,7 @@ class CompiledScenario:
         history = max(one.history for one in readers if not isinstance(one, ClearingForecaster))
         port_history = max(one.history for one in readers) if scenario.ports else history
         self._readings_kept = self._sensors.readings_kept(port_history, self._tick)
-        self._ports, self._conditioning = PortPlan(scenario, port_history), Conditioning(scenario)
+        self._ports, self.conditioning = PortPlan(scenario, port_history), Conditioning(scenario)
         needed = history + self._sensors.longest_delay if history else 0.0
         self._spin_up_ticks = math.ceil(
             (needed if scenario.spin_up is None else scenario.spin_up) / self._tick - INSTANT
@@ -166,10 +167,16 @@ class CompiledScenario:
         """
         seeds = _checked(seeds)
         given = uniforms or self._stored_uniforms.of(seeds)
-        own_seeds, seeds = seeds, self._conditioned(seeds, steered=bool(given) or omitted is not None)
+        own_seeds, redraws = seeds, np.zeros(len(seeds), int)
+        if given or omitted is not None:
+            self.conditioning.refuse_search()
+        elif self.conditioning.wanted:
+            seeds, redraws = self.conditioning.stand_ins(
+                seeds, self.setup, partial(self._draw_worlds, sailing=False)
+            )
         draws = Draws(seeds, given, omitted=omitted)
         worlds = self._draw_worlds(draws, sailing)
-        drawn = Draw(worlds, draws.values, draws.uniforms, np.zeros(len(seeds), int), draws.places)
+        drawn = Draw(worlds, draws.values, draws.uniforms, redraws, draws.places)
         for name in draws.given.keys() - draws.uniforms.keys():
             raise InputError(f"Nothing is drawn for {name!r}. {suggest(name, draws.uniforms)}")
         rows = np.arange(len(seeds))
@@ -196,17 +203,11 @@ class CompiledScenario:
             warn_of_speeds(drawn.worlds, [vessel.name for vessel in self.scenario.vessels])
             warn_of_limits_above(self.replayed.visibility_cap, self.scenario, drawn.worlds.ships[0])
             self._warn_of_distances(drawn.worlds)
+            warn_of_stray_calls(self.scenario, drawn.worlds)
+            if self._climate:
+                warn_of_misplaced_climate(drawn.worlds)
             self._checked_once = True
         return drawn
-
-    def _conditioned(self, seeds: np.ndarray, steered: bool) -> np.ndarray:
-        """The seeds whose worlds stand for these."""
-        if not self._conditioning.wanted:
-            return seeds
-        if steered:
-            message = "A search sets the draws itself. Remove this key, or run a plain campaign."
-            raise self.scenario.source.error(self._conditioning.key, message)
-        return self._conditioning.stand_ins(seeds, self.setup, lambda draw: self._draw_worlds(draw, False))
 
     def _draw_worlds(self, draw: Draws, sailing: bool) -> Worlds:
         scenario = self.scenario
@@ -238,7 +239,7 @@ class CompiledScenario:
         for rows, plan in zip(map_sensors.T, self.maps.values(), strict=True):
             plan.draw(rows, draw)
         sensing = sites, instruments, faults
-        ports = self._ports.draw(ships, waypoints, sites, self.replayed, draw)
+        ports, servers = self._ports.draw(sites, self.replayed, draw)
         return Worlds(
             clocks,
             skies,
@@ -250,7 +251,9 @@ class CompiledScenario:
             checks,
             comparisons,
             map_sensors,
-            *ports,
+            ports,
+            servers,
+            place_calls(scenario, ships, waypoints, ports),
         )
 
     def _draw_fleet(self, draw: Draws, sailing: bool) -> tuple[np.ndarray, np.ndarray, list[int]]:

@@ -23,19 +23,26 @@ class Conditioning:
         self.wanted = {
             n: port.at_start == "closed" for n, port in enumerate(scenario.ports) if port.at_start != "any"
         }
-        self.key = ("ports", next(iter(self.wanted), 0), "at_start")
+        self._key = ("ports", next(iter(self.wanted), 0), "at_start")
+
+    def refuse_search(self) -> None:
+        if self.wanted:
+            message = "--rare and falsify set the draws themselves. Remove this key, or run a plain campaign."
+            raise self._scenario.source.error(self._key, message)
 
     def stand_ins(
         self, seeds: np.ndarray, setup: Setup, draw_worlds: Callable[[Draws], Worlds]
-    ) -> np.ndarray:
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The seeds whose worlds stand for these, and how many were passed over for each."""
         from ...sim.ports.harbour import WarmUp
 
         warm_up = WarmUp(setup)
-        chosen, rows, tried, tries = seeds.copy(), np.arange(len(seeds)), 0, 1
+        chosen, passed_over = seeds.copy(), np.zeros(len(seeds), int)
+        rows, tried, tries = np.arange(len(seeds)), 0, 1
         while len(rows):
             if tried >= MAX_TRIES:
                 message = f"None of {MAX_TRIES:,} worlds for seed {seeds[rows[0]]} starts so. "
-                raise self._scenario.source.error(self.key, message + "Change the start or the weather.")
+                raise self._scenario.source.error(self._key, message + "Change the start or the weather.")
             numbers = np.arange(tried, min(tried + tries, MAX_TRIES), dtype=np.uint64)
             others = keys(keys(seeds[rows], "stand-ins")[:, None] + numbers, "stand-in") >> np.uint64(1)
             candidates = np.where(numbers == 0, seeds[rows, None], others)
@@ -45,11 +52,12 @@ class Conditioning:
             sailable = ~np.any([np.zeros(worlds.size, bool), *(one.rows for one in draws.objections)], axis=0)
             fits = self._fits(warm_up.closed, worlds, np.flatnonzero(sailable)).reshape(candidates.shape)
             found = fits.any(axis=1)
-            chosen[rows[found]] = candidates[found, fits[found].argmax(axis=1)]
+            first = fits[found].argmax(axis=1)
+            chosen[rows[found]], passed_over[rows[found]] = candidates[found, first], tried + first
             rows, tried = rows[~found], tried + len(numbers)
             affordable = _BYTES_AT_ONCE * worlds.size // worlds.nbytes // max(len(rows), 1)
             tries = int(np.clip(affordable, 1, max(_LEAST_TRIES, tried // 2)))
-        return chosen
+        return chosen, passed_over
 
     def _fits(self, closed: Callable[..., np.ndarray], worlds: Worlds, rows: np.ndarray) -> np.ndarray:
         ports, wanted = list(self.wanted), np.array(list(self.wanted.values()))

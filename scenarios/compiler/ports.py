@@ -1,14 +1,13 @@
-"""The ports of each world, and its vessels' calls at them."""
+"""The ports of each world, with their berths and pilots."""
 
-import logging
 import math
 from typing import Any
 
 import numpy as np
 
 from ...sim.clock import INSTANT
-from ...sim.earth import MEAN_RADIUS, to_lat_lon, wgs84
-from ...sim.ports.tables import CALL, ENTERS, LEAVES, PASSES, PORT, ROLES, SERVER, VACANT
+from ...sim.earth import to_lat_lon
+from ...sim.ports.tables import PORT, SERVER, VACANT
 from ...sim.records import fill
 from ..distributions import bounds
 from ..schema import Port, Scenario
@@ -16,28 +15,18 @@ from ..source import Key
 from .draws import Draws, is_drawn
 from .replay import Replayed
 
-log = logging.getLogger("offing")
-
 # Before its warm-up a port works in clear weather, from empty: for so many visits' time, but for at least
 # and at most so many arrivals.
 _SETTLING_VISITS, _SETTLING_ARRIVALS = 20, (200, 5000)
-
-_TABLES = PORT, SERVER, CALL
 
 
 class PortPlan:
     def __init__(self, scenario: Scenario, history: float) -> None:
         """Plug-ins want so many seconds of a port's past readings."""
         self._scenario, self.names = scenario, tuple(port.name for port in scenario.ports)
-        self._calls = [
-            (index, ROLES.index(role), self.names.index(name))
-            for index, vessel in enumerate(scenario.vessels)
-            for role, name in vessel.calls
-        ]
         self._read_for = [max(port.warm_up, history) for port in scenario.ports]
         # The first reading is taken up to this long before the start.
         self.lookback = max(map(_lookback, scenario.ports, self._read_for), default=0.0)
-        self._warned = False
 
     def check_record(self, replayed: Replayed) -> None:
         for number, port in enumerate(self._scenario.ports):
@@ -45,15 +34,11 @@ class PortPlan:
                 message = f"It would never reopen: the station's visibility stops at {cap:,.0f} m."
                 raise self._scenario.source.error(("ports", number), message)
 
-    def draw(
-        self, ships: np.ndarray, waypoints: np.ndarray, sites: np.ndarray, replayed: Replayed, draw: Draws
-    ) -> tuple[np.ndarray, ...]:
-        """PORT, SERVER and CALL rows; and the ports' part of `ships` and `sites`, whose last are theirs."""
+    def draw(self, sites: np.ndarray, replayed: Replayed, draw: Draws) -> tuple[np.ndarray, np.ndarray]:
+        """PORT and SERVER rows. It also completes the last of `sites`, which are the ports' own."""
         most = [int(bounds(n or 0)[1]) for port in self._scenario.ports for n in (port.berths, port.pilots)]
-        sizes = len(self.names), sum(most), len(self._calls)
-        ports, servers, calls = (
-            np.zeros((draw.size, n), kind) for n, kind in zip(sizes, _TABLES, strict=True)
-        )
+        ports = np.zeros((draw.size, len(self.names)), PORT)
+        servers = np.zeros((draw.size, sum(most)), SERVER)
         for number, port in enumerate(self._scenario.ports):
             site, key = sites.shape[1] - len(self.names) + number, ("ports", number)
             fill(ports[:, number], site=site, position=sites["position"][:, site])
@@ -63,39 +48,7 @@ class PortPlan:
             servers["until"][:, first_berth:first_pilot] = VACANT
             servers["until"][:, first_pilot:] = -np.inf
             _check_place(ports[:, number], port, replayed, key, draw)
-        for index, (vessel, role, number) in enumerate(self._calls):
-            fill(calls[:, index], vessel=vessel, role=role, port=number, asked_at=np.inf, admitted_at=np.inf)
-            ship = ships[:, vessel]
-            route = waypoints[:, ship["first_waypoint"][0] : ship["last_waypoint"][0] + 1]
-            if route.shape[1] == 1:
-                continue  # a station, which is refused
-            if not ship["calls"][0, 1]:
-                fill(
-                    ship,
-                    calls=(index, index + len(self._scenario.vessels[vessel].calls)),
-                    due_at=_time_in_a_calm(ship, route),
-                )
-            self._place_call(calls[:, index], ship, route, ports[:, number])
-        self._warned = True
-        return ports, servers, calls
-
-    def _place_call(self, calls: np.ndarray, ships: np.ndarray, route: np.ndarray, ports: np.ndarray) -> None:
-        role = calls["role"][0]
-        ships["due_at"] += ports["pilotage"] * (role != PASSES)
-        if role == LEAVES:
-            fill(ships, departed_at=np.inf, held_until=np.inf)
-            calls["remaining"] = np.inf
-        elif role == ENTERS:
-            calls["remaining"] = ships["arrival_radius"]
-        else:
-            beyond = _route_beyond(route, ports["position"], ports["radius"])
-            direct = MEAN_RADIUS * np.linalg.norm(route["position"][:, -1] - ports["position"], axis=-1)
-            calls["remaining"] = np.where(np.isfinite(beyond), beyond, direct + ports["radius"])
-            if not (self._warned or np.isfinite(beyond).any()):
-                names = self._scenario.vessels[calls["vessel"][0]].name, self.names[calls["port"][0]]
-                log.warning(
-                    "The route of %s never comes within the radius of %s, so it may not wait.", *names
-                )
+        return ports, servers
 
 
 def _lookback(port: Port, read_for: float) -> float:
@@ -177,23 +130,3 @@ def _check_place(rows: np.ndarray, port: Port, replayed: Replayed, key: Key, dra
             lambda row: replayed.explain_place("visibility", lat[row], lon[row]),
             by_chance=is_drawn(port.position.lat, port.position.lon),
         )
-
-
-def _time_in_a_calm(ships: np.ndarray, route: np.ndarray) -> np.ndarray:
-    """Along the geodesics between the waypoints, up to the arrival circle."""
-    is_fixed = (route["position"] == route["position"][:1]).all()
-    lat, lon = to_lat_lon(route["position"][: 1 if is_fixed else None])
-    lengths = wgs84().inv(lon[:, :-1], lat[:, :-1], lon[:, 1:], lat[:, 1:])[2]
-    speeds = np.minimum(route["speed"][:, 1:], ships["top_speed"][:, None])
-    return np.maximum(np.sum(lengths / speeds, axis=1) - ships["arrival_radius"] / speeds[:, -1], 0)
-
-
-def _route_beyond(route: np.ndarray, centre: np.ndarray, radius: np.ndarray) -> np.ndarray:
-    """Metres of a route from where it first enters a circle, or −inf."""
-    start, pole, centre = route["position"][:, :-1], route["pole"][:, 1:], centre[:, None]
-    ahead, abeam = (np.sum(centre * axis, axis=-1) for axis in (np.cross(pole, start), pole))
-    along = MEAN_RADIUS * np.arctan2(ahead, np.sum(centre * start, axis=-1))
-    square = radius[:, None] ** 2 - (MEAN_RADIUS * abeam) ** 2
-    half_chord, remaining = np.sqrt(np.maximum(square, 0)), route["remaining"]
-    enters = (square >= 0) & (along + half_chord >= 0) & (along - half_chord <= -np.diff(remaining))
-    return np.where(enters, remaining[:, :-1] - np.maximum(along - half_chord, 0), -np.inf).max(axis=1)

@@ -40,7 +40,7 @@ def draw_ship(
         route["speed"] = np.reshape(draw(vessel.speed, (*key, "speed")), (-1, 1))
     radius = draw(vessel.arrival_radius, (*key, "arrival_radius"))
     # A round trip that could be cut short would arrive where it starts.
-    round_trip = _apart(route["position"][:, 0], route["position"][:, -1]) <= 2 * radius
+    round_trip = apart(route["position"][:, 0], route["position"][:, -1]) <= 2 * radius
     passage_time = np.sum(-np.diff(route["remaining"]) / route["speed"][:, 1:], axis=1)
     for role, _ in vessel.calls[:1] if plan.is_station else ():
         message = "A route of one point is a fixed station, which calls at no port."
@@ -74,7 +74,7 @@ def check_sea_room(ships: np.ndarray, names: list[str], plans: list[RoutePlan], 
     """Vessels cannot start in collision. Those that wait are in berths, and stations cannot collide."""
     status = ships["status"][0]
     for a in np.flatnonzero(status == UNDERWAY):
-        gap = _apart(ships["position"], ships["position"][:, a, None])
+        gap = apart(ships["position"], ships["position"][:, a, None])
         touching = (gap <= (ships["length"] + ships["length"][:, a, None]) / 2) & np.isin(
             status, (UNDERWAY, FIXED)
         )
@@ -95,5 +95,6 @@ def warn_of_speeds(worlds: Worlds, names: list[str]) -> None:
             log.warning(message, name, ordered.max() / KNOT, ship["top_speed"] / KNOT)
 
 
-def _apart(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+def apart(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """Metres between Earth-centred positions, along the chord."""
     return MEAN_RADIUS * np.linalg.norm(a - b, axis=-1)

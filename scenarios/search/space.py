@@ -23,6 +23,7 @@ Sail = Callable[[np.ndarray | int], tuple[np.ndarray, np.ndarray]]
 
 class Space:
     def __init__(self, compiled: CompiledScenario, runs: int) -> None:
+        compiled.conditioning.refuse_search()
         self._compiled = compiled
         drawn = compiled.draw([compiled.scenario.seed]).uniforms
         self.size, self.indices = 0, dict[str, np.ndarray]()

@@ -38,3 +38,22 @@ def test_a_campaign_pairs_waiting_delay_and_fuel(port_call, tmp_path):
     assert ["waiting" in line for line in campaign_lines(done.summary)][:4] == [True, True, False, False]
     share = changes["sailing_fuel_kg"] / slower["figures"]["sailing_fuel_kg"]["baseline"]
     assert f"({share:.1%})" in write_campaign_report(done, worst=0).read_text("utf-8")
+
+
+def test_a_campaign_says_what_it_is_conditional_on_and_which_cases_met_other_weather(port_call, tmp_path):
+    weather = {"climate": {"like": "north-sea", "position": {"lat": 0, "lon": 0}}, "variability": 1}
+    port = {"at_start": "closed", "closes_under": "5 km"}
+    sweeps = {"ports.0.closes_under": ["5 km", "500 m"], "ports.0.pilotage": ["0 h", "5 h"]}
+    done = campaign(
+        port_call(port=port, weather=weather, duration="4 d"),
+        4,
+        sweeps=sweeps,
+        out=tmp_path / "out",
+        workers=1,
+    )
+    pairs = {pair["case"]: pair for pair in done.summary["comparisons"] if not pair["baseline"]}
+    assert pairs[1]["unpaired"] == 0 and pairs[2]["unpaired"] > 0
+    assert pairs[1]["figures"]["sailing_fuel_kg"]["difference"] == 0  # and not its rounding error
+    page = write_campaign_report(done, worst=0).read_text("utf-8")
+    assert "drew different worlds" in page and "start while haven is closed" in page
+    assert "not calibrated" not in page

@@ -200,3 +200,18 @@ def test_a_world_is_the_same_alone_in_a_batch_after_a_reset_and_in_a_copy(port_c
 def test_contradictions_are_named(port_call, port, ship, message):
     with pytest.raises(InputError, match=message):
         run(port_call(port=port, ship=ship))
+
+
+@pytest.mark.parametrize(
+    ("ship", "east", "warning"),
+    [
+        ({}, 150_000, None),
+        ({}, 250_000, "ends 25"),
+        ({"from": "haven", "to": None}, 190_000, "starts 201 km from haven"),
+        ({"via": "haven", "to": None}, 3000, None),
+        ({"via": "haven", "to": None}, 4000, "never comes within"),
+    ],
+)
+def test_a_port_that_is_off_the_route_is_warned_of(port_call, caplog, ship, east, warning):
+    open_scenario(port_call(port={"position": (east, 0)}, ship=ship)).draw([0])
+    assert [warning in message for message in caplog.messages] == ([True] if warning else [])

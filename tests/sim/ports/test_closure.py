@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from offing.scenarios import Simulation, open_scenario, run
+from offing.scenarios import Simulation, campaign, open_scenario, run
 from offing.sim.engine import Engine
 from offing.sim.errors import InputError
 
@@ -79,3 +79,11 @@ def test_drawn_fog_is_conditioned_too(port_call):
 def test_a_state_that_never_comes_is_an_error(port_call):
     with pytest.raises(InputError, match=r"ports\.0\.at_start.*None of 20,000 worlds"):
         run(port_call(port={"at_start": "closed"}))
+
+
+def test_a_search_is_refused_before_it_sails(port_call, tmp_path):
+    keys = {"requirements": {"soon": {"always": "waiting <= 1 h"}}, "port": {"at_start": "closed"}}
+    path = port_call((-1, 4, 300), ship={"speed": {"uniform": ["5 m/s", "6 m/s"]}}, **keys)
+    with pytest.raises(InputError, match=r"ports\.0\.at_start: --rare and falsify"):
+        campaign(path, 2000, rare="soon", out=tmp_path / "out", workers=1)
+    assert not (tmp_path / "out").exists()

@@ -9,7 +9,7 @@ import pytest
 from pytest import approx
 
 import offing  # noqa: F401
-from offing.scenarios import InputError, load_scenario, open_scenario
+from offing.scenarios import InputError, load_scenario, new, open_scenario
 
 HERE = {"lat": 52.0, "lon": 0.0}
 HOUR, DAY, YEAR = 3600.0, 86400.0, 365.2422 * 86400
@@ -197,6 +197,33 @@ def test_like_takes_what_is_omitted_and_results_keep_a_copy(scenario_file, tmp_p
     run(second).save(tmp_path / "out")
     first.unlink()
     assert load_scenario(tmp_path / "out" / "scenario.yaml").weather.climate.fog.sharpness == 3
+
+
+def test_a_kind_of_fog_that_is_switched_on_keeps_its_calibrated_numbers(scenario_file):
+    path = scenario_file(weather={"climate": "north-sea"})
+    switched = load_scenario(path, {"weather.climate.radiation_fog": "true"}).weather.climate
+    assert switched.radiation_fog == load_scenario(path).weather.climate.radiation_fog
+
+
+@pytest.mark.parametrize(
+    ("climate_lat", "ship_lat", "warning"),
+    [
+        (52, 55, None),
+        (52, 40, "No waypoint is within 1,33"),
+        (-45, -45, "warmer in winter"),
+        (-10, -10, None),
+    ],
+)
+def test_a_climate_that_is_out_of_place_is_warned_of(scenario_file, caplog, climate_lat, ship_lat, warning):
+    climate = {"like": "north-sea", "position": {"lat": climate_lat, "lon": 0}}
+    open_scenario(scenario_file({"route": [{"lat": ship_lat, "lon": 0}]}, {"climate": climate})).draw([0])
+    assert [warning in message for message in caplog.messages] == ([True] if warning else [])
+
+
+def test_a_new_scenario_gets_no_copy_of_a_bundled_climate_that_it_would_not_read(tmp_path):
+    new("fog-port", tmp_path / "mine.yaml")
+    assert [file.name for file in tmp_path.iterdir()] == ["mine.yaml"]
+    assert load_scenario(tmp_path / "mine.yaml").weather.climate.like.name == "north-sea.yaml"
 
 
 @pytest.mark.parametrize(
