@@ -45,7 +45,7 @@ def axes_at(lat: Any, lon: Any, bearing: Any) -> np.ndarray:
     """Earth-centred: along a bearing, to its left, and up."""
     up, east = to_normal(lat, lon), to_normal(0.0, np.add(lon, 90))
     heading = np.expand_dims(toward(bearing), -1)
-    along = east * heading.real + np.cross(up, east) * heading.imag
+    along = east * np.real(heading) + np.cross(up, east) * np.imag(heading)
     return np.stack(np.broadcast_arrays(along, np.cross(up, along), up), axis=-2)
 
 
@@ -91,8 +91,8 @@ class ClimatePlan:
         for group, name, index, number in self._drawn:
             # One distribution that was typed for a whole list is drawn once.
             listed = getattr(getattr(climate, group), name)
-            alone = index is None or all(other is number for other in listed)
-            put(rows, group, name, index, draw(number, (*_KEY, group, name, *[index] * (not alone))))
+            place = () if index is None or all(other is number for other in listed) else (index,)
+            put(rows, group, name, index, draw(number, (*_KEY, group, name, *place)))
         lat, lon = (draw(getattr(climate.position, n), (*_KEY, "position", n)) for n in ("lat", "lon"))
         rows["axes"] = axes_at(lat, lon, draw(climate.patches.toward, (*_KEY, "patches", "toward")))
         rows["patch_size"] = draw(climate.patches.size, (*_KEY, "patches", "size"))
@@ -104,8 +104,8 @@ class ClimatePlan:
         """A key of the background that is stated moves the year's mean there, and the seasons with it."""
         stated, air = self._weather.model_fields_set, skies["air_temperature"]
         for key, seasons, mean in (
-            ("wind", rows["wind"]["east"], skies["wind"].real),
-            ("wind", rows["wind"]["north"], skies["wind"].imag),
+            ("wind", rows["wind"]["east"], np.real(skies["wind"])),
+            ("wind", rows["wind"]["north"], np.imag(skies["wind"])),
             ("pressure", rows["pressure"]["usual"], skies["pressure"]),
             ("cloud", rows["cloud"]["usual"], skies["cloud"]),
             ("air_temperature", rows["air_temperature"]["usual"], air),

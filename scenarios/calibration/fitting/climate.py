@@ -96,7 +96,8 @@ def _match_share_of_fog(
         return fmean(share_under(sample.visibility) for sample in samples) - wanted
 
     within_reach = excess(-_FARTHEST) < 0 < excess(_FARTHEST)
-    excess(brentq(excess, -_FARTHEST, _FARTHEST, xtol=0.01) if within_reach else 0)
+    shift: Any = brentq(excess, -_FARTHEST, _FARTHEST, xtol=0.01) if within_reach else 0
+    excess(shift)  # which leaves the onsets so
 
 
 def _let_sea_follow_air(unknowns: Unknowns, vector: np.ndarray, real: Sample) -> None:

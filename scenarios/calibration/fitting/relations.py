@@ -86,14 +86,10 @@ class Yardstick:
         """By effect and blend of causes, in standard errors of the record."""
         if not len(self._effects):
             return np.empty((0, 0))
-        effects, causes = (
-            self._relation.effects(sample),
-            (sample.calendar.one, *self._relation.causes(sample)),
-        )
-        effects, causes = (
-            _stacked([effects[n] for n in self._effects]),
-            _stacked([causes[n] for n in self._known]),
-        )
+        every_effect = self._relation.effects(sample)
+        every_cause = sample.calendar.one, *self._relation.causes(sample)
+        effects = _stacked([every_effect[int(n)] for n in self._effects])
+        causes = _stacked([every_cause[int(n)] for n in self._known])
         sums, block = (
             np.zeros((*self._slopes.shape, WIDTH), np.float32),
             np.empty((len(causes), WIDTH), np.float32),

@@ -37,10 +37,9 @@ class Calendar:
         year = math.tau / YEAR * (seconds - MID_JANUARY)
         hour = math.tau / (24 * HOUR) * seconds + math.atan2(normal[1], normal[0])
         self.one = np.ones(seconds.shape, np.float32)
-        self.seasons = list(
-            np.float32([np.cos(year), np.sin(year), np.cos(2 * year), np.sin(2 * year), np.cos(3 * year)])
-        )
-        self.hours = list(np.float32([np.cos(hour), np.sin(hour), np.cos(2 * hour), np.sin(2 * hour)]))
+        seasons = np.cos(year), np.sin(year), np.cos(2 * year), np.sin(2 * year), np.cos(3 * year)
+        hours = np.cos(hour), np.sin(hour), np.cos(2 * hour), np.sin(2 * hour)
+        self.seasons, self.hours = ([wave.astype(np.float32) for wave in own] for own in (seasons, hours))
         self.sun, self.sun_before, self.sun_to_come = (self._sun(hours) for hours in (0, -2, 2))
 
     def _sun(self, hours: float) -> np.ndarray:
@@ -172,7 +171,7 @@ class Simulator:
         opaque(skies["climate"])[:] = opaque(climate)
         table = np.empty((len(Local._fields), *self._calendar.seconds.shape), np.float32)
         tabulate_local(skies, self._points, table)
-        values = dict(zip(Local._fields, table, strict=True))
+        values = {name: table[field] for field, name in enumerate(Local._fields)}
         values["speed"] = np.sqrt(values["wind_east"] ** 2 + values["wind_north"] ** 2)
         values["visibility"].clip(*self._range, out=values["visibility"])
         for name, gaps in self._gaps.items():
