@@ -19,6 +19,7 @@ COLOURS = {"fitted": INK, "later": FORECASTERS[0]}
 _SIMULATED: Style = {"color": READINGS, "lw": 1.6, "zorder": 3}
 _RANGE: Style = {"color": REMOTE_READINGS, "lw": 7, "alpha": 0.6, "solid_capstyle": "butt"}
 _HEIGHT, _MOST_DECADES = 120, 4
+_DASH = np.array([-0.02, 0.02])  # of an axis
 _SEASONS = ("Dec–Feb", "Mar–May", "Jun–Aug", "Sep–Nov")
 _FOG_COLOURS = ("#f3f8fc", "#dfe9f3", "#c5d1e6", "#a6b1d4", "#8186b8", "#5a5590", "#37305f")
 
@@ -163,10 +164,10 @@ class Plots:
         axis, place = _upward(np.concatenate(lines[3 * up.logarithmic :]), up)
         sheet = plot(title, across.axis, axis, self._key(periods), _HEIGHT)
         for piece in _pieces(fitted.dropna(subset="simulated"), across):
-            x, (low, high) = (
-                across.place(piece["at"].to_numpy()),
-                (place(piece[end]) for end in ("low", "high")),
-            )
+            x = across.place(piece["at"].to_numpy())
+            if len(x) == 1:  # as in a record of one month; a line needs two points
+                x, piece = x + _DASH * (across.axis.high - across.axis.low), piece.iloc[[0, 0]]
+            low, high = (place(piece[end]) for end in ("low", "high"))
             sheet.axes.fill_between(x, low, high, fc=REMOTE_READINGS, ec="none", alpha=0.6, zorder=2)
             sheet.line(x + 1j * place(piece["simulated"]), _SIMULATED)
         for period, curve in reversed(periods.items()):

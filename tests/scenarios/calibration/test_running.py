@@ -2,12 +2,15 @@
 
 import json
 import re
+import shutil
+from dataclasses import replace
 
 import pandas as pd
 import pytest
 
 from offing.reports import write_calibration_report
 from offing.reports.calibration.words import calibration_lines
+from offing.reports.palette import READINGS
 from offing.scenarios import InputError, backtest, calibrate, load_scenario, run, weather_at
 from offing.scenarios.calibration import running
 from offing.scenarios.calibration.fitting import FittedClimate
@@ -97,6 +100,15 @@ def test_the_page_has_plots_of_what_the_station_reports_and_its_name_stays_text(
     assert (
         "<script>x" not in page and "<b>assumed" not in page and "The size and motion of a fog bank" in page
     )
+
+
+def test_a_single_month_still_shows_its_simulation(calibrated, tmp_path):
+    curves = calibrated.curves.query("curve == 'gales_by_month'").groupby("period").head(1)
+    shutil.copy(calibrated.scenario, tmp_path)
+    write_calibration_report(replace(calibrated, folder=tmp_path, curves=curves))
+    svg = (tmp_path / "figures" / "gales-by-month.svg").read_text(encoding="utf-8")
+    lines = re.findall(rf'd="M ?([\d.]+) [\d.]+\s*L ?([\d.]+) [\d.]+\s*"[^>]*clip-path[^>]*{READINGS}', svg)
+    assert len(lines) == 1 and float(lines[0][1]) - float(lines[0][0]) > 5
 
 
 @pytest.mark.parametrize(
