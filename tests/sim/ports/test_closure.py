@@ -55,6 +55,12 @@ def test_it_is_closed_at_the_start_by_earlier_fog(port_call):
     assert (port.open, port.since, port.readings.latest("visibility").round()) == (False, -5 * HOUR, [1100])
 
 
+@pytest.mark.parametrize(("warm_up", "is_open"), [("335 min", False), ("330 min", True)])
+def test_it_heeds_its_readings_from_the_very_start_of_the_warm_up(port_call, warm_up, is_open):
+    path = port_call((-6, -5.5, 500), (-5.5, 1, 1100), port={"reopens_over": "1.2 km", "warm_up": warm_up})
+    assert Simulation(path).vessel().view().port.open == is_open
+
+
 def test_starts_are_drawn_evenly_from_the_times_at_which_it_is_closed(port_call):
     start = {"between": ["2021-03-20T00:00", "2021-03-22T00:00"]}
     port = {"at_start": "closed", "reopens_over": "1.2 km", "sensors": {"ideal": True, "interval": "1 min"}}

@@ -104,6 +104,14 @@ def test_the_mean_wait_from_the_start_is_that_of_pollaczek_and_khinchine(port_ca
     assert (waits > 0).mean() == pytest.approx(0.6, abs=0.02)
 
 
+def test_stays_vary_by_the_stated_share_of_their_mean(port_call):
+    from scipy.stats import lognorm
+
+    path = port_call(port={"berths": 2, "stay": "1 h", "stay_variation": 1.5})
+    stays = lognorm(open_scenario(path).draw([0]).worlds.ports["stay_log_sd"].item())
+    assert stays.std() / stays.mean() == pytest.approx(1.5)
+
+
 def test_a_queue_builds_up_at_the_rate_of_arrivals_while_it_is_closed(port_call):
     compiled = open_scenario(port_call((-6, 5, 300), port={"arrivals_every": "30 min"}, duration="1 h"))
     worlds = compiled.draw(np.arange(1000)).worlds
