@@ -108,6 +108,14 @@ def test_the_example_port_agent_saves_fuel_in_fog(port_call):
     assert found["waiting_s"] < 60 and found["elapsed_s"] == pytest.approx(5 * 3600, abs=60)
 
 
+def test_the_climate_pages_week_of_sea_fog_is_foggy_by_day_and_night(tmp_path):
+    page = (ROOT / "docs/climate.md").read_text("utf-8")
+    (tmp_path / "my.yaml").write_text(re.findall(r"```yaml\n(.*?)```", page, re.DOTALL)[1])
+    track = run(tmp_path / "my.yaml", overrides={"step": "1 h"}).track
+    foggy = (track["visibility_m"] < 1000).groupby(track["time"].dt.hour // 6).mean()
+    assert foggy.between(0.1, 0.95).all()
+
+
 def test_the_readmes_scenario_runs(tmp_path):
     (tmp_path / "my.yaml").write_text(blocks("README.md", "yaml")[0])
     assert run(tmp_path / "my.yaml", seed=3).requirements["arrives"]["passed"]
