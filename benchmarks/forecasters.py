@@ -63,7 +63,7 @@ def reality(data, out):
         table = pd.DataFrame(scores["scores"]).set_index(["forecaster", "lead_s"])[COLUMNS[4:]]
         simulated, real = table.loc[str(model)], table.loc["nowcast"]
         kept = simulated.assign(kept=simulated["skill"] / real["skill"])
-        print(station, pd.concat({"simulation": kept, "record": real}).round(3), sep="\n")
+        print(station, pd.concat({"simulation": kept, "record": real}).round(3).to_string(), sep="\n")
 
 
 def loop(out):

@@ -134,6 +134,7 @@ weather:
       thickening: 0.33                            # Added to the logarithm of its thickness by each unit of tendency.
       patchiness: 0.1                             # The sd of that logarithm, in patches.
       saturation: 0.96                            # The share of the spread that it closes.
+      delay: 1.89 h                               # How late fog feels the sun.
       variation: [0.01, 0.12, 0.91, 1.22, 0.94]   # The tendency's sd in swings of 1 h to 15 d.
       haze: 0.77                                  # Added to the tendency by each unit of the haze's swings.
       rain: -6.08                                 # Added to the tendency by rain.
@@ -145,7 +146,6 @@ weather:
       wind: 8.39                                  # Taken by 10 m/s of wind, and a quarter of it by 5 m/s.
       cloud: 1.26                                 # Taken by overcast.
       sun: 32.01                                  # Taken by a sun overhead, and a quarter of it by one at 30°.
-      delay: 1.89 h                               # How late fog feels the sun.
 
     # Fog of moist air over a sea that is colder than its dew point.
     advection_fog:

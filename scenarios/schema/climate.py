@@ -264,6 +264,7 @@ class ClimateFog(Model):
     )
     patchiness: Annotated[Number, _number(0, 2)] = setting("The sd of that logarithm, in patches.", 0.3)
     saturation: Annotated[Number, _number(0.5, 1)] = setting("The share of the spread that it closes.", 0.8)
+    delay: Annotated[Number, Quantity("s", "0 h", "4 h")] = setting("How late fog feels the sun.", "1 h")
     variation: Variation = setting("The tendency's sd in swings of 1 h to 15 d.", [0.15, 0.3, 0.6, 0.6, 0.5])
     haze: Effect = setting("Added to the tendency by each unit of the haze's swings.", 0.5)
     rain: Annotated[Number, _number(-15, 5)] = setting("Added to the tendency by rain.", -2)
@@ -279,7 +280,6 @@ class RadiationFog(Model):
     sun: Annotated[Number, _number(15, 100)] = setting(
         "Taken by a sun overhead, and a quarter of it by one at 30°.", 30
     )
-    delay: Annotated[Number, Quantity("s", "0 h", "4 h")] = setting("How late fog feels the sun.", "1 h")
 
 
 class AdvectionFog(Model):

@@ -224,9 +224,7 @@ def _haze(haze: Record, date: Calendar, wind: Wind, sky: Overhead, air: Surface,
 
 def _local_at(sky: Record, at: Places) -> Local:
     climate, fog, mist, swings = sky.climate, sky.climate.fog, sky.climate.mist, swings_at(sky, at)
-    date = _calendar(
-        at.time + sky.start, single(at.x), single(at.y), single(at.z), climate.radiation_fog.delay
-    )
+    date = _calendar(at.time + sky.start, single(at.x), single(at.y), single(at.z), fog.delay)
     wind = _wind(climate.wind, date, swings)
     overhead = _overhead(climate, date, wind, swings)
     air = _surface(climate, date, wind, overhead, swings)

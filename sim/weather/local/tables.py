@@ -82,8 +82,16 @@ CLIMATE = record(
     showers=_fields("visibility", "drizzle", "patchiness", "lead"),
     mist=_fields("haze", "sharpness", "saturation"),
     fog=_fields(
-        "visibility", "sharpness", "thickening", "patchiness", "saturation", "haze", "rain", variation=_SWINGS
+        "visibility",
+        "sharpness",
+        "thickening",
+        "patchiness",
+        "saturation",
+        "delay",
+        "haze",
+        "rain",
+        variation=_SWINGS,
     ),
-    radiation_fog=_fields("dryness", "wind", "cloud", "sun", "delay", onset=_SEASONS),
+    radiation_fog=_fields("dryness", "wind", "cloud", "sun", onset=_SEASONS),
     advection_fog=_fields("dryness", "wind", "sun", "warm_sea", onset=_SEASONS, compass=_COMPASS),
 )

@@ -68,6 +68,14 @@ def test_advection_fog_needs_a_colder_sea_and_outlasts_wind_and_cloud(weather, s
     assert (foggy(weather(climate, wind=wind, cloud=1, sea_temperature=sea, **MOIST)) == expected).all()
 
 
+def test_switching_one_kind_off_leaves_the_other_as_it_was(weather):
+    def without(radiation):
+        sky = weather({"like": "north-sea", "radiation_fog": radiation}, variability=1)
+        return sky.at(np.arange(5000) * HOUR, 52, 0)["visibility"]
+
+    assert without(False) == approx(without({"onset": -20, "dryness": 0}), rel=0.01)
+
+
 def test_without_either_kind_there_is_hardly_any_fog(weather):
     sky = weather({"like": "north-sea", "radiation_fog": False, "advection_fog": False}, variability=1)
     assert foggy(sky, np.arange(50_000) * HOUR).mean() < 0.001
