@@ -2,6 +2,7 @@
 
     python benchmarks/forecasters.py stations FOLDER_OF_STATION_FILES OUT [FORECASTER ...]
     python benchmarks/forecasters.py loop OUT
+    python benchmarks/forecasters.py climate OUT [FORECASTER ...]
     python benchmarks/forecasters.py reality FOLDER_OF_STATION_FILES OUT
 
 Each result is a folder under OUT, and one that is there already is read and not made again.
@@ -66,6 +67,41 @@ def reality(data, out):
         print(station, pd.concat({"simulation": kept, "record": real}).round(3).to_string(), sep="\n")
 
 
+def climate(out, *forecasters):
+    """Shipped or trained models in `north-sea`, on all rows and on those issued in fog."""
+    station = {
+        "start": {"between": ["2024-01-01", "2024-12-31"]},
+        "duration": "6 h",
+        "step": "5 min",
+        "vessels.0.sensors": {"interval": "5 min"},
+    }
+    voyage = station | {"vessels.0.route": [{"lat": 52.4, "lon": 2.9}, {"lat": 53.2, "lon": 4.5}]}
+    cases = {"station": station, "voyage": voyage, "drones": voyage | {"vessels.0.drones": {}}}
+    options = {"leads": ["15 min", "1 h", "3 h"], "runs": 1500, "training_runs": 100, "seed": FIRST_SEED}
+    for name, overrides in cases.items():
+        folder, names = Path(out, name), list(forecasters or ["nowcast"])
+        summary_in(folder, partial(backtest, "north-sea", names, fit=False, overrides=overrides, **options))
+        print(name, _in_and_out_of_fog(folder / "forecasts.parquet").round(3).to_string(), sep="\n")
+
+
+def _in_and_out_of_fog(file):
+    keys = ["record", "site", "issued", "lead_s"]
+    rows = pd.read_parquet(file, columns=[*keys, "forecaster", "observed_m", "forecast_m", "low_m", "high_m"])
+    latest = rows[rows["forecaster"] == "persistence"].set_index(keys)["forecast_m"].rename("latest_m")
+    rows = rows.dropna(subset=["observed_m", "forecast_m"]).join(latest, on=keys, how="inner")
+    rows = rows.assign(
+        own=(rows["forecast_m"] - rows["observed_m"]) ** 2,
+        plain=(rows["latest_m"] - rows["observed_m"]) ** 2,
+        coverage=rows["observed_m"].between(rows["low_m"], rows["high_m"]),
+    )
+
+    def scores(part):
+        means = part.groupby(["forecaster", "lead_s"], observed=True)[["own", "plain", "coverage"]].mean()
+        return means[["coverage"]].assign(skill=1 - (means["own"] / means["plain"]) ** 0.5)
+
+    return pd.concat({"all": scores(rows), "in fog": scores(rows[rows["latest_m"] < 1000])}, axis=1)
+
+
 def loop(out):
     cases = {
         "drones": (1000, "planner", ["persistence", "nowcast"], {}),
@@ -80,4 +116,4 @@ def loop(out):
 
 
 if __name__ == "__main__":
-    {"stations": stations, "reality": reality, "loop": loop}[sys.argv[1]](*sys.argv[2:])
+    {"stations": stations, "reality": reality, "climate": climate, "loop": loop}[sys.argv[1]](*sys.argv[2:])

@@ -138,9 +138,8 @@ def test_names_stay_text_in_csv_and_are_never_paths(offing, scenario_file, tmp_p
 def test_every_bundled_scenario_runs_to_its_end(name):
     result = run(name)
     assert result.scenario.description
-    ends = (
-        {"timeout"} if name == "mixed-weather" else {"arrived", "on_station"}
-    )  # it wanders until time is up
+    wanders = name in ("mixed-weather", "mixed-climates")
+    ends = {"timeout"} if wanders else {"arrived", "on_station"}
     assert {ship["outcome"] for ship in result.vessels.values()} <= ends
     assert result.passed or name in (
         "storm-field",

@@ -73,6 +73,28 @@ def test_the_shipped_model_beats_persistence_with_honest_intervals_in_weather_it
     assert (scores["skill"] > 0.1).all() and scores["coverage"].between(0.84, 0.96).all()
 
 
+def test_the_shipped_model_expects_a_climates_fog_to_last(tmp_path):
+    overrides = {
+        "duration": "3 h",
+        "step": "5 min",
+        "weather.climate.advection_fog.onset": 3,
+        "vessels.0.route": [{"lat": 52.4, "lon": 2.9}, {"lat": 53.2, "lon": 4.5}],
+        "vessels.0.sensors": {"interval": "5 min"},
+    }
+    options = {"leads": ["1 h"], "runs": 200, "training_runs": 20, "seed": UNSEEN, "overrides": overrides}
+    done = backtest("north-sea", fit=False, out=tmp_path, **options)
+    own, plain = (
+        done.forecasts.query(f"forecaster == '{name}'")
+        .set_index(["record", "issued"])
+        .dropna(subset="observed_m")
+        for name in ("nowcast", "persistence")
+    )
+    in_fog = own[plain["forecast_m"] < 500]
+    assert len(in_fog) > 200 and in_fog["q50_m"].median() < 500
+    assert in_fog["observed_m"].between(in_fog["low_m"], in_fog["high_m"]).mean() > 0.85
+    assert done.scores.query("forecaster == 'nowcast'")["skill"].item() > 0
+
+
 @pytest.mark.parametrize("lat", [40, -40])
 @pytest.mark.parametrize(("north", "east"), [(1, 0), (0, 1), (-1, 0), (0, -1)])
 def test_the_drones_show_it_on_which_side_the_fog_lies(sail, lat, north, east):
