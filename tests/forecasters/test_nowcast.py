@@ -123,7 +123,7 @@ def test_the_shipped_model_expects_steady_weather_to_last(sail, metres, ideal):
 
 
 def test_the_planner_is_safer_on_it_than_on_persistence():
-    seeds = range(UNSEEN, UNSEEN + 50)
+    seeds = range(UNSEEN, UNSEEN + 100)
     own, plain = (
         evaluate("storm-field", seeds, agent="planner", forecasters=[name])
         for name in ("nowcast", "persistence")
