@@ -15,7 +15,6 @@ import pytest
 from pydantic import ValidationError
 from ruamel.yaml import YAML
 
-from offing.scenarios import loader
 from offing.scenarios.loader import json_schema, load_scenario, parse_overrides
 from offing.sim.errors import InputError
 
@@ -283,7 +282,7 @@ def test_a_scenario_is_frozen_and_survives_pickling(load):
 
 
 def test_a_bundled_scenario_is_found_by_name(load, tmp_path, monkeypatch):
-    monkeypatch.setattr(loader, "LIBRARY", tmp_path)
+    monkeypatch.setattr("offing.scenarios.source.LIBRARY", tmp_path)
     assert load(name="sea-fog.yaml") == load_scenario("sea-fog")
     for name, message in {"seafog": "Did you mean 'sea-fog'", "x": "from: sea-fog", "a/b": "No such"}.items():
         with pytest.raises(InputError, match=message):
@@ -318,7 +317,7 @@ def test_the_json_schema_tells_a_mistake_from_a_good_file(validator, old, new):
 
 
 def test_the_manual_names_every_key_and_its_examples_are_valid(validator, load):
-    pages = [Path(__file__).parents[2] / "docs" / f"{name}.md" for name in ("scenarios", "climate")]
+    pages = [Path(__file__).parents[2] / "docs" / f"{name}.md" for name in ("scenarios", "climate", "ports")]
     manual = "".join(page.read_text(encoding="utf-8") for page in pages)
     for model in (validator.schema, *validator.schema["$defs"].values()):
         assert [key for key in model["properties"] if not re.search(rf"[`.]{key}[`.]", manual)] == []

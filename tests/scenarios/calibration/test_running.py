@@ -39,7 +39,7 @@ def calibrated(tmp_path_factory):
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(running, "fit_climate", fit)
-        done = calibrate(record, test_from="2021-01-01", runs=12, out=folder / "out")
+        done = calibrate(record, test_from="2021-01-01", runs=40, out=folder / "out")
     assert fitted_on[0].times[-1] == pd.Timestamp("2020-12-31 23:00Z")
     record.unlink()
     return done
