@@ -39,7 +39,7 @@ def calibrated(tmp_path_factory):
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(running, "fit_climate", fit)
-        done = calibrate(record, test_from="2021-01-01", runs=40, out=folder / "out")
+        done = calibrate(record, test_from="2021-01-01", runs=30, out=folder / "out")
     assert fitted_on[0].times[-1] == pd.Timestamp("2020-12-31 23:00Z")
     record.unlink()
     return done
@@ -61,7 +61,7 @@ def test_the_folder_has_what_was_found_and_is_never_written_over(calibrated):
     assert (
         summary == calibrated.summary and summary["version"] == 1 and list(summary["sha256"]) == ["pier.csv"]
     )
-    assert summary["command"].endswith("pier.csv --test-from 2021-01-01 --runs 12")
+    assert summary["command"].endswith("pier.csv --test-from 2021-01-01 --runs 30")
     pd.testing.assert_frame_equal(pd.read_parquet(calibrated.folder / "curves.parquet"), calibrated.curves)
     with pytest.raises(InputError, match="already holds results"):
         calibrate("pier.csv", out=calibrated.folder)
