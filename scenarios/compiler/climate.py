@@ -18,7 +18,7 @@ from .draws import Draws, is_drawn
 log = logging.getLogger("offing")
 
 _KEY = ("weather", "climate")
-GROUPS = tuple(name for name in CLIMATE.names or () if CLIMATE[name].names)
+_GROUPS = tuple(name for name in CLIMATE.names or () if CLIMATE[name].names)
 
 _GIVEN = tuple(name for name in QUANTITIES if name not in ("current", "wave_height", "wave_from"))
 _NEVER = -1000.0  # the onset of a kind of fog that is switched off
@@ -29,7 +29,7 @@ _TROPIC = 0.4  # the sine of its latitude
 
 def numbers_of(climate: Climate) -> Iterator[tuple[str, str, int | None, Number]]:
     """Each with its group, its name and its place in a list."""
-    for group in GROUPS:
+    for group in _GROUPS:
         for name, value in getattr(climate, group) or ():
             if isinstance(value, tuple):
                 yield from ((group, name, index, number) for index, number in enumerate(value))
@@ -75,11 +75,11 @@ class ClimatePlan:
         self.fixed, self._drawn = np.zeros(1, CLIMATE), []
         for kind in ("radiation_fog", "advection_fog"):
             self.fixed[kind]["onset"] = _NEVER
-        for *place, number in numbers_of(climate):
+        for group, name, index, number in numbers_of(climate):
             if is_drawn(number):
-                self._drawn.append((*place, number))
+                self._drawn.append((group, name, index, number))
             else:
-                put(self.fixed, *place, number)  # pyright: ignore[reportCallIssue]
+                put(self.fixed, group, name, index, number)
 
     def sources(self, replayed: Container[str]) -> dict[str, str]:
         named = f"the climate of {self._climate.like.name}" if self._climate.like else "its climate"

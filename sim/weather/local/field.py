@@ -16,7 +16,7 @@ from ...linking import linked_later
 from ..sun import sun_direction
 from ..tables import FREEZING_SEA, SKY
 from .swings import Swings, swings_at
-from .tables import MID_JANUARY, YEAR
+from .tables import DEEP_LOW, FRESH_BREEZE, MID_JANUARY, WARM_SPELL, YEAR
 
 Weights = tuple[Lanes, ...]
 
@@ -25,9 +25,10 @@ _GROUND_LAG, _AIR_LAG = math.tau / 24, 5 * math.tau / 24
 _DAWN = 0.15  # the sine of the sun's elevation that halves the night's cooling
 
 _LIGHT_AIR = 2.0  # m/s, under which a wind's direction counts for little
-_FRESH_BREEZE, _DEEP_LOW = 10.0, 1000.0  # what wind and pressure are measured against
 _STORM = 25.0  # m/s, past which gales are favoured no more
+_HALF_RAINING, _HALF_DRY = 0.3, 2.0  # the tendency to rain, and the spread, that have half their effect
 _THICKEST = 3.0  # the tendency past which fog thickens no more
+_LEAST_VISIBILITY = 10.0
 
 
 class Local(NamedTuple):
@@ -119,9 +120,8 @@ def _calendar(unix_time: Lanes, x: Lanes, y: Lanes, z: Lanes, delay: float) -> C
 
 @inline
 def _wind(wind: Record, date: Calendar, swings: Swings) -> Wind:
-    strength = _blend(wind.strength, date.seasons) * maximum(
-        1.0 - swings.pressure * (wind.lows / _DEEP_LOW), 0.1
-    )
+    stormy = maximum(1.0 - swings.pressure * (wind.lows / DEEP_LOW), 0.1)
+    strength = _blend(wind.strength, date.seasons) * stormy
     long, slant = wind.stretch[0], wind.stretch[1]
     east = _blend(wind.east, date.seasons) + strength * (swings.east * (1.0 + long) + swings.north * slant)
     north = _blend(wind.north, date.seasons) + strength * (swings.north * (1.0 - long) + swings.east * slant)
@@ -136,23 +136,23 @@ def _wind(wind: Record, date: Calendar, swings: Swings) -> Wind:
     )
     aloft = sqrt(aloft2 + 1e-6)
     exposure = (
-        1.0 + _blend(wind.compass, compass) + minimum(aloft2, _STORM**2) * (wind.gales / _FRESH_BREEZE**2)
+        1.0 + _blend(wind.compass, compass) + minimum(aloft2, _STORM**2) * (wind.gales / FRESH_BREEZE**2)
     )
     exposure -= wind.lull * date.night * _LIGHT_AIR**2 * per_aloft2
     speed = maximum(aloft * maximum(exposure, 0.1) + wind.sun * date.sun, 0.0)
     scale = speed / aloft
-    return Wind(east * scale, north * scale, speed, speed * (1 / _FRESH_BREEZE), compass)
+    return Wind(east * scale, north * scale, speed, speed * (1 / FRESH_BREEZE), compass)
 
 
 @inline
 def _overhead(climate: Record, date: Calendar, wind: Wind, swings: Swings) -> Overhead:
     pressure, cloud, rain, showers = climate.pressure, climate.cloud, climate.rain, climate.showers
     above = _blend(pressure.strength, date.seasons) * swings.pressure
-    east, north = swings.broad_east * (1 / _FRESH_BREEZE), swings.broad_north * (1 / _FRESH_BREEZE)
+    east, north = swings.broad_east * (1 / FRESH_BREEZE), swings.broad_north * (1 / FRESH_BREEZE)
     above += (
         pressure.toward[0] * east + pressure.toward[1] * north + pressure.wind * (east * east + north * north)
     )
-    high = above * (1 / _DEEP_LOW)
+    high = above * (1 / DEEP_LOW)
     cover = _blend(cloud.usual, date.seasons) + swings.cloud + _blend(cloud.compass, wind.compass)
     cover += cloud.pressure * high + cloud.wind * wind.breeze + cloud.sun * date.sun
     wet = _blend(rain.onset, date.seasons) + swings.rain + _blend(rain.compass, wind.compass)
@@ -161,11 +161,8 @@ def _overhead(climate: Record, date: Calendar, wind: Wind, swings: Swings) -> Ov
     falling = maximum(wet, 0.0) * covered
     drops = wet + showers.drizzle + showers.lead * swings.rain_growth + showers.patchiness * swings.thickness
     drops = maximum(drops, 0.0) * covered
-    rate, raining, murk = (
-        maximum(_blend(rain.rate, date.seasons), 0.0) * falling * falling,
-        falling / (falling + 0.3),
-        drops / showers.visibility,
-    )
+    rate = maximum(_blend(rain.rate, date.seasons), 0.0) * falling * falling
+    raining, murk = falling / (falling + _HALF_RAINING), drops / showers.visibility
     return Overhead(_blend(pressure.usual, date.seasons) + above, high, covered, rate, raining, drops, murk)
 
 
@@ -185,7 +182,9 @@ def _surface(climate: Record, date: Calendar, wind: Wind, sky: Overhead, swings:
     temperature += air.sunshine * sunshine + air.afternoon * afternoon - air.night_cooling * cooling
 
     dryness = _blend(dry.usual, date.seasons) + swings.dryness * (1.0 + dry.by_day * date.sun)
-    dryness += _blend(dry.compass, wind.compass) + _blend(dry.warmth, date.seasons) * 0.2 * warmth
+    dryness += (
+        _blend(dry.compass, wind.compass) + _blend(dry.warmth, date.seasons) * (1 / WARM_SPELL) * warmth
+    )
     dryness += dry.sunshine * sunshine + dry.afternoon * afternoon - dry.night_cooling * cooling
     dryness += dry.cloud * sky.cloud + dry.rain * sky.raining + dry.wind * wind.breeze
     dryness += dry.showers * sky.drops
@@ -240,18 +239,15 @@ def _local_at(sky: Record, at: Places) -> Local:
         fog.thickening * clip(tendency, -_THICKEST, _THICKEST) + fog.patchiness * swings.thickness
     )
 
-    unsteady = 1.0 + climate.haze.when_dry * (air.spread / (air.spread + 2.0))
+    unsteady = 1.0 + climate.haze.when_dry * (air.spread / (air.spread + _HALF_DRY))
     haze = _haze(climate.haze, date, wind, overhead, air, swings.haze * unsteady + mist.haze * misty)
     extinction = 1.0 / climate.haze.clearest + haze + overhead.murk
     extinction += foggy * thickness / fog.visibility
 
     # Fog saturates the air and hides the sky, and the air is on its way there while mist gathers.
     spread = air.spread * (1.0 - mist.saturation * misty) * (1.0 - fog.saturation * foggy)
-    cloud, rain = mix(overhead.cloud, 1.0, foggy), overhead.rain
-    visibility = maximum(1.0 / extinction, 10.0)
-    return Local(
-        visibility, wind.east, wind.north, rain, air.temperature, spread, sea, overhead.pressure, cloud
-    )
+    cloud, visibility = mix(overhead.cloud, 1.0, foggy), maximum(1.0 / extinction, _LEAST_VISIBILITY)
+    return Local(visibility, *wind[:2], overhead.rain, air.temperature, spread, sea, overhead.pressure, cloud)
 
 
 _types: Any = numba.types

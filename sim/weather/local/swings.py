@@ -7,13 +7,15 @@ from ...geodesy import Places
 from ...jit import Record, inline
 from ...lanes import Lanes
 from ..noise import Cells, Fields, in_cells, on_a_line
-from .tables import DRIFT, SWINGS
+from .tables import DRIFT, FRESH_BREEZE, SWINGS
 
 # Patches also slip sideways through the lattice, so that no place keeps one seat in its cell.
 _SLIP_ACROSS, _SLIP_UP = 0.173, 0.119
 
 _FRONT_PACE = 1 / 7e-4  # seconds for a front to cross a patch: 14 m/s if that is 20 km
 _EARLIER = 0.25  # of a swing: how long ago "before" is
+
+_HPA_AN_HOUR = 3600 / 100  # in a pascal a second
 
 _NEXT_KEY, _SECOND_SET = 6364136223846793005, 0x5BD1E995
 
@@ -106,16 +108,15 @@ def swings_at(sky: Record, at: Places) -> Swings:
 
     wind, weight, cover = climate.wind.variation, climate.pressure.variation, climate.cloud.variation
     showers, sea = climate.rain.variation, climate.sea_temperature.variation
-    # In hPa an hour. A falling glass backs the wind and brings cloud.
-    falling = (c_lift - c.lift) * (weight[0] * (36 / _EARLIER / SWINGS[2]))
-    falling += (d_lift - d.lift) * (weight[1] * (36 / _EARLIER / SWINGS[3]))
+    # A falling glass backs the wind and brings cloud.
+    falling = (c_lift - c.lift) * (weight[0] * (_HPA_AN_HOUR / _EARLIER / SWINGS[2]))
+    falling += (d_lift - d.lift) * (weight[1] * (_HPA_AN_HOUR / _EARLIER / SWINGS[3]))
     east = wind[2] * c.east + wind[3] * d.east + wind[4] * e.east + climate.wind.falling[0] * falling
     north = wind[2] * c.north + wind[3] * d.north + wind[4] * e.north + climate.wind.falling[1] * falling
     clouding = cover[1] * (b.cloud - b_cloud) + cover[2] * (c.cloud - c_cloud) * (SWINGS[1] / SWINGS[2])
     # A new wind takes some hours to bring its own air.
-    stale = wind[2] * (
-        climate.haze.turning[0] * (c.east - c_east) + climate.haze.turning[1] * (c.north - c_north)
-    )
+    turning = climate.haze.turning
+    stale = wind[2] * (turning[0] * (c.east - c_east) + turning[1] * (c.north - c_north))
     return Swings(
         east + wind[0] * a.east + wind[1] * b.east,
         north + wind[0] * a.north + wind[1] * b.north,
@@ -128,7 +129,7 @@ def swings_at(sky: Record, at: Places) -> Swings:
         _sum(climate.air_temperature.variation, a.warmth, b.warmth, c.warmth, d.warmth, e.warmth),
         sea[0] * c.warmth + sea[1] * d.warmth + sea[2] * e.warmth,
         _sum(climate.dryness.variation, a.dryness, b.dryness, c.dryness, d.dryness, e.dryness),
-        _sum(climate.haze.variation, a.haze, b.haze, c.haze, d.haze, e.haze) + 0.1 * stale,
+        _sum(climate.haze.variation, a.haze, b.haze, c.haze, d.haze, e.haze) + stale * (1 / FRESH_BREEZE),
         _sum(climate.fog.variation, a.fog, b.fog, c.fog, d.fog, e.fog),
         a.haze,
     )

@@ -10,6 +10,9 @@ PATCHY = 2
 YEAR, MID_JANUARY = 365.2422 * 86400, 15 * 86400.0
 SEASONS = 6  # the middle of January, and of every second month after it
 
+# The effects of wind, pressure and warmth are given for so many m/s, pascals and kelvins.
+FRESH_BREEZE, DEEP_LOW, WARM_SPELL = 10.0, 1000.0, 5.0
+
 # Patches drift this share of their size in one swing.
 DRIFT = 0.7
 
