@@ -67,8 +67,7 @@ def parse_quantity(text: str, si_unit: str, *, difference: bool = False) -> floa
 
 def in_unit_of(example: str, value: float, digits: int) -> str:
     """An SI value as text, in the unit that another was typed in."""
-    unit = _split(example, "")[1][0][1]
-    scale, offset, _ = _unit(unit) if unit else (1.0, 0.0, None)
+    unit, scale, offset = _unit_in(example)
     if offset:  # kelvins are right for a temperature and for a difference alike
         scale, unit, digits = 1.0, "K", digits + 1
     return f"{np.format_float_positional(value / scale, digits, fractional=False, trim='-')} {unit}".strip()
@@ -76,11 +75,17 @@ def in_unit_of(example: str, value: float, digits: int) -> str:
 
 def typed_like(example: str, value: float, *, difference: bool = False) -> str | float:
     """An SI value as one would type it in the unit of an example: with two decimals, or one from 100."""
-    unit = _split(example, "")[1][0][1]
-    scale, offset, _ = _unit(unit) if unit else (1.0, 0.0, None)
+    unit, scale, offset = _unit_in(example)
     number = (value - offset * (not difference)) / scale
     number = round(float(number), 2 if abs(number) < 100 else 1) + 0.0
     return f"{number:g} {unit}" if unit else number
+
+
+def _unit_in(example: str) -> tuple[str, float, float]:
+    """The unit that a quantity was typed in, with its scale and offset."""
+    unit = _split(example, "")[1][0][1]
+    scale, offset, _ = _unit(unit) if unit else (1.0, 0.0, None)
+    return unit, scale, offset
 
 
 def _split(text: str, expected: str) -> tuple[float, list[tuple[float, str]]]:

@@ -1,6 +1,7 @@
 """The whole course of a fit, and what it had to assume."""
 
 from collections.abc import Callable
+from functools import cache
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -89,15 +90,19 @@ def _match_share_of_fog(
     onsets = unknowns.of(["radiation_fog", "advection_fog"], "onset")
     fitted, wanted = vector[onsets], share_under(real.visibility)
 
-    def excess(shift: float) -> float:
+    def move(shift: float) -> None:
         vector[onsets] = (fitted + shift).clip(unknowns.low[onsets], unknowns.high[onsets])
+
+    @cache  # the search asks again at both ends
+    def excess(shift: float) -> float:
+        move(shift)
         climate = unknowns.climate(vector)
         samples = (simulate(climate, luck) for simulate in batches for luck in range(_REPEATS))
         return fmean(share_under(sample.visibility) for sample in samples) - wanted
 
     within_reach = excess(-_FARTHEST) < 0 < excess(_FARTHEST)
     shift: Any = brentq(excess, -_FARTHEST, _FARTHEST, xtol=0.01) if within_reach else 0
-    excess(shift)  # which leaves the onsets so
+    move(shift)
 
 
 def _let_sea_follow_air(unknowns: Unknowns, vector: np.ndarray, real: Sample) -> None:
